@@ -24,7 +24,8 @@ docimages_DATA = $(wildcard $(srcdir)/docs/images/*)
 
 plugindir = $(pkglibdir)/plugins
 
-AM_CPPFLAGS = -I$(srcdir)/src/rows -I$(srcdir)/src/io -I$(srcdir)/src/engine -I$(srcdir)/src/kettle \
+host_folders = base columns text json arrow io engine kettle
+AM_CPPFLAGS = $(host_folders:%=-I$(srcdir)/src/%) \
 	-DG_LOG_DOMAIN='"rowmill"' -DLOCALEDIR='"$(localedir)"' $(GLIB_CFLAGS)
 AM_CFLAGS = -std=gnu11 -fvisibility=hidden $(WARN_CFLAGS) -Wmissing-prototypes
 AM_CXXFLAGS = -std=gnu++17 -fvisibility=hidden -fno-exceptions $(WARN_CFLAGS)
@@ -41,14 +42,17 @@ librowmill_la_LDFLAGS = -version-info 0:0:0 -no-undefined \
 	-Wl,--version-script=$(srcdir)/src/engine/rowmill.map
 EXTRA_librowmill_la_DEPENDENCIES = src/engine/rowmill.map
 
-include src/rows/Makefile.inc
+include src/base/Makefile.inc
+include src/columns/Makefile.inc
+include src/text/Makefile.inc
+include src/json/Makefile.inc
+include src/arrow/Makefile.inc
 include src/io/Makefile.inc
 include src/engine/Makefile.inc
 include src/kettle/Makefile.inc
 include src/cli/Makefile.inc
 include src/python/Makefile.inc
 include plugin/avro/Makefile.inc
-include plugin/avro/write/Makefile.inc
 include plugin/basic/Makefile.inc
 include plugin/kafka/Makefile.inc
 include ui/Makefile.inc

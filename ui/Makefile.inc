@@ -16,8 +16,8 @@ CLEANFILES += %D%/common/resources.c %D%/designer/resources.c %D%/avro/resources
 pkglib_LTLIBRARIES = librowmill-ui.la
 librowmill_ui_la_SOURCES = \
 	%D%/common/mill-dialog-module.c \
-	%D%/common/mill-draft.c \
-	%D%/common/mill-draft.h \
+	%D%/common/mill-edited-step.c \
+	%D%/common/mill-edited-step.h \
 	%D%/common/mill-form.c \
 	%D%/common/mill-form.h \
 	%D%/common/mill-job.c \

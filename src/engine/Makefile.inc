@@ -9,8 +9,6 @@ pkginclude_HEADERS += \
 	%D%/rowmill.h
 
 librowmill_la_SOURCES += \
-	%D%/mill-fail.c \
-	%D%/mill-fail.h \
 	%D%/mill-field-spec.c \
 	%D%/mill-field-spec.h \
 	%D%/mill-graph-file.c \
@@ -18,9 +16,6 @@ librowmill_la_SOURCES += \
 	%D%/mill-graph-secrets.c \
 	%D%/mill-graph.c \
 	%D%/mill-graph.h \
-	%D%/mill-json-parse.c \
-	%D%/mill-json.c \
-	%D%/mill-json.h \
 	%D%/mill-link.c \
 	%D%/mill-plugin.c \
 	%D%/mill-pool.c \

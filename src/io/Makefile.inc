@@ -1,6 +1,6 @@
 librowmill_la_SOURCES += \
-	%D%/mill-draft.c \
-	%D%/mill-draft.h \
+	%D%/mill-pending-file.c \
+	%D%/mill-pending-file.h \
 	%D%/mill-folder.c \
 	%D%/mill-http.h \
 	%D%/mill-io-private.h \

@@ -8,10 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "mill-draft.h"
 #include "mill-error.h"
 #include "mill-io-private.h"
 #include "mill-location.h"
+#include "mill-pending-file.h"
 
 #define MAX_LINKS 40
 #define READER_POLL_MS 20
@@ -25,7 +25,7 @@ struct _MillOutput
   /* The path, for messages and for a named pipe that has no reader yet. */
   char *name;
   /* NULL for what is written directly. */
-  MillDraft *draft;
+  MillPendingFile *pending;
   int fd;
   /* The most that one write can take without a wait that nothing could cancel. */
   gsize step_bytes;
@@ -96,10 +96,10 @@ open_path (MillOutput *self, MillOutputFlags flags, GError **error)
              || mill_io_fail (error, self->name, errno);
     }
 
-  self->draft = mill_draft_new (target, flags, error);
-  if (self->draft == NULL)
+  self->pending = mill_pending_file_new (target, flags, error);
+  if (self->pending == NULL)
     return FALSE;
-  self->fd = mill_draft_get_fd (self->draft);
+  self->fd = mill_pending_file_get_fd (self->pending);
   self->size_bytes = lseek (self->fd, 0, SEEK_CUR);
   return TRUE;
 }
@@ -182,7 +182,7 @@ mill_output_write (MillOutput *self,
     }
 
   self->size_bytes += size_bytes;
-  if (self->draft != NULL && self->size_bytes - self->written_back_bytes >= WRITE_BACK_BYTES)
+  if (self->pending != NULL && self->size_bytes - self->written_back_bytes >= WRITE_BACK_BYTES)
     {
       sync_file_range (self->fd, self->written_back_bytes, 0, SYNC_FILE_RANGE_WRITE);
       self->written_back_bytes = self->size_bytes;
@@ -199,7 +199,7 @@ mill_output_get_size_bytes (const MillOutput *self)
 gboolean
 mill_output_is_file (const MillOutput *self)
 {
-  return self->draft != NULL;
+  return self->pending != NULL;
 }
 
 guint
@@ -215,7 +215,7 @@ mill_output_get_terminal_width (const MillOutput *self)
 gboolean
 mill_output_sync (MillOutput *self, GError **error)
 {
-  return self->draft == NULL || fsync (self->fd) == 0 || errno == EINVAL
+  return self->pending == NULL || fsync (self->fd) == 0 || errno == EINVAL
          || mill_io_fail (error, self->name, errno);
 }
 
@@ -228,14 +228,14 @@ mill_output_publish (MillOutput *self, GError **error)
   /* The reader of a named pipe that got no bytes is still owed its end. */
   if (self->fd < 0)
     self->fd = open_directly (self->name);
-  return self->draft == NULL || mill_draft_publish (self->draft, error);
+  return self->pending == NULL || mill_pending_file_publish (self->pending, error);
 }
 
 void
 mill_output_free (MillOutput *self)
 {
-  if (self->draft != NULL)
-    mill_draft_free (self->draft);
+  if (self->pending != NULL)
+    mill_pending_file_free (self->pending);
   else if (self->fd >= 0)
     close (self->fd);
   g_free (self->name);

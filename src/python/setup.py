@@ -56,7 +56,7 @@ class BuildWithLibrary(build_ext):
             )
             shutil.copy(libdir / "librowmill.so.0", target)
 
-            headers = [tree, *(tree / "src" / name for name in ("rows", "io", "engine"))]
+            headers = [tree, *(tree / "src").iterdir()]
             extension.include_dirs = [str(each) for each in headers]
             extension.extra_compile_args = ["-fvisibility=hidden", *ask_pkg_config("--cflags")]
             extension.extra_objects = [str(libdir / "librowmill.so.0")]

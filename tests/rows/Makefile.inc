@@ -13,5 +13,5 @@ rows_support = %D%/rows-support.c %D%/rows-support.h
 %C%_test_convert_SOURCES = %D%/test-convert.c $(rows_support)
 %C%_test_field_SOURCES = %D%/test-field.c $(rows_support)
 %C%_test_masks_SOURCES = %D%/test-masks.c $(rows_support)
-%C%_test_text_SOURCES = %D%/test-text.c src/rows/mill-shortest.cc
+%C%_test_text_SOURCES = %D%/test-text.c src/text/mill-shortest.cc
 %C%_test_text_CPPFLAGS = $(AM_CPPFLAGS)

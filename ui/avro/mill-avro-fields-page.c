@@ -15,7 +15,7 @@ struct _MillAvroFieldsPage
   GtkCheckButton *pass_through;
   GtkCheckButton *allow_missing;
 
-  MillDraft *draft;
+  MillEditedStep *edited;
   MillJob *check;
   /* Nothing is read while another tab shows. These say what to catch up on. */
   gboolean is_tree_stale;
@@ -40,11 +40,11 @@ static void
 refresh (gpointer owner)
 {
   MillAvroFieldsPage *self = owner;
-  g_autoptr (MillTransformation) graph = mill_draft_dup_graph (self->draft);
+  g_autoptr (MillTransformation) graph = mill_edited_step_dup_graph (self->edited);
 
   self->is_table_stale = FALSE;
-  mill_draft_query (self->draft, self->check, "check-fields", "");
-  mill_preview_show (self->live_rows, graph, mill_draft_get_node (self->draft)->name);
+  mill_edited_step_query (self->edited, self->check, "check-fields", "");
+  mill_preview_show (self->live_rows, graph, mill_edited_step_get_node (self->edited)->name);
 }
 
 static void
@@ -102,7 +102,7 @@ mill_avro_fields_page_map (GtkWidget *widget)
 
   GTK_WIDGET_CLASS (mill_avro_fields_page_parent_class)->map (widget);
   if (self->is_tree_stale)
-    mill_avro_schema_tree_load (self->tree, self->draft);
+    mill_avro_schema_tree_load (self->tree, self->edited);
   if (self->is_table_stale)
     refresh (self);
   self->is_tree_stale = FALSE;
@@ -114,7 +114,7 @@ mill_avro_fields_page_dispose (GObject *object)
   MillAvroFieldsPage *self = MILL_AVRO_FIELDS_PAGE (object);
 
   g_clear_pointer (&self->check, mill_job_close);
-  g_clear_object (&self->draft);
+  g_clear_object (&self->edited);
   G_OBJECT_CLASS (mill_avro_fields_page_parent_class)->dispose (object);
 }
 
@@ -150,11 +150,12 @@ mill_avro_fields_page_init (MillAvroFieldsPage *self)
 static void
 bind_check (MillStepDialog *dialog, GtkCheckButton *check, const char *name)
 {
-  MillDraft *draft = mill_step_dialog_get_draft (dialog);
+  MillEditedStep *edited = mill_step_dialog_get_edited_step (dialog);
   const MillSetting *setting = mill_step_dialog_claim (dialog, name);
 
-  gtk_widget_set_tooltip_text (GTK_WIDGET (check), mill_draft_translate (draft, setting->help));
-  g_object_bind_property (mill_draft_get_step (draft), name, check, "active",
+  gtk_widget_set_tooltip_text (GTK_WIDGET (check),
+                               mill_edited_step_translate (edited, setting->help));
+  g_object_bind_property (mill_edited_step_get_step (edited), name, check, "active",
                           G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
 }
 
@@ -170,7 +171,7 @@ mill_avro_fields_page_new (MillStepDialog *dialog)
 {
   MillAvroFieldsPage *self = g_object_new (MILL_AVRO_TYPE_FIELDS_PAGE, NULL);
 
-  self->draft = g_object_ref (mill_step_dialog_get_draft (dialog));
+  self->edited = g_object_ref (mill_step_dialog_get_edited_step (dialog));
   mill_step_dialog_set_up_table (dialog, self->table, "fields");
   mill_table_editor_set_placeholder (self->table,
                                      _ ("With no lines here, every field is read. To choose, press "
@@ -184,7 +185,7 @@ mill_avro_fields_page_new (MillStepDialog *dialog)
   set_width (self, "format", 154, FALSE);
   bind_check (dialog, self->pass_through, "pass-through");
   bind_check (dialog, self->allow_missing, "allow-missing");
-  g_signal_connect_object (mill_draft_get_step (self->draft), "notify",
+  g_signal_connect_object (mill_edited_step_get_step (self->edited), "notify",
                            G_CALLBACK (on_setting_changed), self, G_CONNECT_SWAPPED);
   return GTK_WIDGET (self);
 }

@@ -24,6 +24,6 @@ GtkWidget *mill_avro_fields_page_new (MillStepDialog *dialog);
 G_DECLARE_FINAL_TYPE (MillAvroSchemaTree, mill_avro_schema_tree, MILL_AVRO, SCHEMA_TREE, GtkBox)
 
 /* Reads the schema afresh. */
-void mill_avro_schema_tree_load (MillAvroSchemaTree *self, MillDraft *draft);
+void mill_avro_schema_tree_load (MillAvroSchemaTree *self, MillEditedStep *edited);
 
 G_END_DECLS

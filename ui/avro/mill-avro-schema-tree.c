@@ -30,7 +30,7 @@ struct _MillAvroSchemaTree
   GtkLabel *message;
   GtkWidget *waiting;
 
-  MillDraft *draft;
+  MillEditedStep *edited;
   GListStore *top;
   MillJob *job;
   gboolean shows_matches;
@@ -115,7 +115,7 @@ on_expanded (GtkTreeListRow *row)
   if (!gtk_tree_list_row_get_expanded (row) || branch->job != NULL)
     return;
   branch->job = mill_job_new (branch, on_children);
-  mill_draft_query (branch->tree->draft, branch->job, "children", get_cell (branch, "path"));
+  mill_edited_step_query (branch->tree->edited, branch->job, "children", get_cell (branch, "path"));
 }
 
 static GListModel *
@@ -157,7 +157,7 @@ load_top (MillAvroSchemaTree *self)
 {
   const char *text = gtk_editable_get_text (self->search);
 
-  mill_draft_query (self->draft, self->job, *text ? "search" : "children", text);
+  mill_edited_step_query (self->edited, self->job, *text ? "search" : "children", text);
 }
 
 static void
@@ -279,7 +279,7 @@ mill_avro_schema_tree_dispose (GObject *object)
     g_list_store_remove_all (self->top);
   g_clear_object (&self->top);
   g_clear_pointer (&self->job, mill_job_close);
-  g_clear_object (&self->draft);
+  g_clear_object (&self->edited);
   G_OBJECT_CLASS (mill_avro_schema_tree_parent_class)->dispose (object);
 }
 
@@ -322,9 +322,9 @@ mill_avro_schema_tree_init (MillAvroSchemaTree *self)
 }
 
 void
-mill_avro_schema_tree_load (MillAvroSchemaTree *self, MillDraft *draft)
+mill_avro_schema_tree_load (MillAvroSchemaTree *self, MillEditedStep *edited)
 {
-  g_set_object (&self->draft, draft);
+  g_set_object (&self->edited, edited);
   fill_store (self, self->top, NULL);
   show_message (self, "");
   load_top (self);

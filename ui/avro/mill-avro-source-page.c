@@ -249,7 +249,8 @@ mill_avro_source_page_new (MillStepDialog *dialog)
 {
   MillAvroSourcePage *self = g_object_new (MILL_AVRO_TYPE_SOURCE_PAGE, NULL);
 
-  self->step = G_OBJECT (g_object_ref (mill_draft_get_step (mill_step_dialog_get_draft (dialog))));
+  self->step = G_OBJECT (
+      g_object_ref (mill_edited_step_get_step (mill_step_dialog_get_edited_step (dialog))));
   for (gsize i = 0; i < N_PLACES; i++)
     add_place (self, dialog, i);
   show_format (self, mill_step_dialog_claim (dialog, "format"));

@@ -17,23 +17,23 @@
 #define MAX_SPIN (G_GINT64_CONSTANT (1) << 53)
 
 static void
-bind (MillDraft *draft, const MillSetting *setting, gpointer editor, const char *property)
+bind (MillEditedStep *edited, const MillSetting *setting, gpointer editor, const char *property)
 {
-  g_object_bind_property (mill_draft_get_step (draft), setting->name, editor, property,
+  g_object_bind_property (mill_edited_step_get_step (edited), setting->name, editor, property,
                           G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
 }
 
 static GtkWidget *
-new_switch (MillDraft *draft, const MillSetting *setting)
+new_switch (MillEditedStep *edited, const MillSetting *setting)
 {
   GtkWidget *editor = gtk_switch_new ();
 
-  bind (draft, setting, editor, "active");
+  bind (edited, setting, editor, "active");
   return editor;
 }
 
 static GtkWidget *
-new_spin_button (MillDraft *draft, const MillSetting *setting)
+new_spin_button (MillEditedStep *edited, const MillSetting *setting)
 {
   gboolean is_open = setting->minimum == 0 && setting->maximum == 0;
   GtkWidget *editor = gtk_spin_button_new_with_range (
@@ -42,7 +42,7 @@ new_spin_button (MillDraft *draft, const MillSetting *setting)
 
   g_object_set (editor, "width-chars", 11, "max-width-chars", 11, "width-request",
                 NARROW_EDITOR_WIDTH, NULL);
-  bind (draft, setting, editor, "value");
+  bind (edited, setting, editor, "value");
   return editor;
 }
 
@@ -54,26 +54,26 @@ position_to_choice (GBinding *binding, const GValue *from, GValue *to, gpointer 
 }
 
 static GtkWidget *
-new_drop_down (MillDraft *draft, const MillSetting *setting)
+new_drop_down (MillEditedStep *edited, const MillSetting *setting)
 {
   GtkWidget *editor = gtk_drop_down_new_from_strings (setting->choices);
 
   gtk_widget_set_size_request (editor, NARROW_EDITOR_WIDTH, -1);
-  g_object_bind_property_full (mill_draft_get_step (draft), setting->name, editor, "selected",
-                               G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE, NULL,
+  g_object_bind_property_full (mill_edited_step_get_step (edited), setting->name, editor,
+                               "selected", G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE, NULL,
                                position_to_choice, NULL, NULL);
   return editor;
 }
 
 static GtkWidget *
-new_text_view (MillDraft *draft, const MillSetting *setting)
+new_text_view (MillEditedStep *edited, const MillSetting *setting)
 {
   GtkWidget *view = g_object_new (GTK_TYPE_TEXT_VIEW, "monospace", TRUE, "accepts-tab", FALSE,
                                   "wrap-mode", GTK_WRAP_WORD_CHAR, "top-margin", 6, "bottom-margin",
                                   6, "left-margin", 6, "right-margin", 6, NULL);
 
-  mill_ui_set_label (view, mill_draft_translate (draft, setting->label));
-  bind (draft, setting, gtk_text_view_get_buffer (GTK_TEXT_VIEW (view)), "text");
+  mill_ui_set_label (view, mill_edited_step_translate (edited, setting->label));
+  bind (edited, setting, gtk_text_view_get_buffer (GTK_TEXT_VIEW (view)), "text");
   return g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", view, "has-frame", TRUE, "height-request",
                        132, "width-request", EDITOR_WIDTH, NULL);
 }
@@ -91,9 +91,9 @@ check_secret (MillValueEditor *editor)
 }
 
 static GtkWidget *
-new_entry (MillDraft *draft, const MillSetting *setting)
+new_entry (MillEditedStep *edited, const MillSetting *setting)
 {
-  MillValueEditor *editor = mill_value_editor_new (setting, draft, FALSE);
+  MillValueEditor *editor = mill_value_editor_new (setting, edited, FALSE);
 
   if (setting->flags & MILL_SETTING_SECRET)
     {
@@ -103,7 +103,7 @@ new_entry (MillDraft *draft, const MillSetting *setting)
   else if (setting->flags & MILL_SETTING_REQUIRED)
     mill_value_editor_set_remarks (editor, _ ("Required"), "", "");
   gtk_widget_set_size_request (GTK_WIDGET (editor), EDITOR_WIDTH, -1);
-  bind (draft, setting, editor, "text");
+  bind (edited, setting, editor, "text");
   return GTK_WIDGET (editor);
 }
 
@@ -132,7 +132,7 @@ table_to_list (GBinding *binding, const GValue *from, GValue *to, gpointer unuse
 
 /* A table of one column, which makes widgets only for the lines near those in view. */
 static GtkWidget *
-new_long_list (MillDraft *draft, const MillSetting *setting)
+new_long_list (MillEditedStep *edited, const MillSetting *setting)
 {
   MillTableEditor *editor = g_object_new (MILL_TYPE_TABLE_EDITOR, "width-request", EDITOR_WIDTH,
                                           "height-request", 320, "vexpand", FALSE, NULL);
@@ -144,59 +144,59 @@ new_long_list (MillDraft *draft, const MillSetting *setting)
       = (MillSetting){ "item", setting->label, .flags = setting->flags & ~MILL_SETTING_HIDDEN };
   g_object_set_data_full (G_OBJECT (editor), "setting", table, g_free);
   gtk_widget_add_css_class (GTK_WIDGET (editor), "frame");
-  mill_table_editor_set_up (editor, table, draft);
-  g_object_bind_property_full (mill_draft_get_step (draft), setting->name, editor, "table",
+  mill_table_editor_set_up (editor, table, edited);
+  g_object_bind_property_full (mill_edited_step_get_step (edited), setting->name, editor, "table",
                                G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE, list_to_table,
                                table_to_list, NULL, NULL);
   return GTK_WIDGET (editor);
 }
 
 static GtkWidget *
-new_list (MillDraft *draft, const MillSetting *setting)
+new_list (MillEditedStep *edited, const MillSetting *setting)
 {
   g_auto (GStrv) items = NULL;
   GtkWidget *editor;
 
-  g_object_get (mill_draft_get_step (draft), setting->name, &items, NULL);
+  g_object_get (mill_edited_step_get_step (edited), setting->name, &items, NULL);
   if (g_strv_length (items) > MAX_ITEMS_AS_ENTRIES)
-    return new_long_list (draft, setting);
+    return new_long_list (edited, setting);
 
-  editor = mill_list_editor_new (setting, draft);
+  editor = mill_list_editor_new (setting, edited);
 
   gtk_widget_set_size_request (editor, EDITOR_WIDTH, -1);
-  bind (draft, setting, editor, "items");
+  bind (edited, setting, editor, "items");
   return editor;
 }
 
 static GtkWidget *
-new_editor (MillDraft *draft, const MillSetting *setting)
+new_editor (MillEditedStep *edited, const MillSetting *setting)
 {
   switch (setting->kind)
     {
     case MILL_SETTING_BOOLEAN:
-      return new_switch (draft, setting);
+      return new_switch (edited, setting);
     case MILL_SETTING_INTEGER:
-      return new_spin_button (draft, setting);
+      return new_spin_button (edited, setting);
     case MILL_SETTING_CHOICE:
-      return new_drop_down (draft, setting);
+      return new_drop_down (edited, setting);
     case MILL_SETTING_LIST:
-      return new_list (draft, setting);
+      return new_list (edited, setting);
     default:
-      return setting->flags & MILL_SETTING_MULTILINE ? new_text_view (draft, setting)
-                                                     : new_entry (draft, setting);
+      return setting->flags & MILL_SETTING_MULTILINE ? new_text_view (edited, setting)
+                                                     : new_entry (edited, setting);
     }
 }
 
 GtkWidget *
-mill_form_new_row (MillDraft *draft, const MillSetting *setting)
+mill_form_new_row (MillEditedStep *edited, const MillSetting *setting)
 {
   AdwActionRow *row
       = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "name", setting->name, NULL);
-  GtkWidget *editor = new_editor (draft, setting);
-  const char *label = mill_draft_translate (draft, setting->label);
+  GtkWidget *editor = new_editor (edited, setting);
+  const char *label = mill_edited_step_translate (edited, setting->label);
 
   adw_preferences_row_set_title (ADW_PREFERENCES_ROW (row), label);
-  adw_action_row_set_subtitle (row, mill_draft_translate (draft, setting->help));
+  adw_action_row_set_subtitle (row, mill_edited_step_translate (edited, setting->help));
   g_object_set (editor, "valign", GTK_ALIGN_CENTER, "hexpand", FALSE, "margin-top", 8,
                 "margin-bottom", 8, NULL);
   mill_ui_set_label (editor, label);

@@ -7,9 +7,9 @@
 typedef struct
 {
   const MillSetting *setting;
-  MillDraft *draft;
+  MillEditedStep *edited;
   gboolean is_first;
-  MillCellFunc edited;
+  MillCellFunc on_edit;
   gpointer owner;
 } Column;
 
@@ -50,7 +50,7 @@ on_text_changed (Cell *cell)
   if (cell->line != NULL
       && mill_line_set (cell->line, cell->column.setting->name, MILL_CELL_VALUE,
                         mill_value_editor_get_text (cell->editor)))
-    cell->column.edited (cell->column.owner, cell->line, cell->column.setting->name);
+    cell->column.on_edit (cell->column.owner, cell->line, cell->column.setting->name);
 }
 
 /* Remove and Move act on the selection, so it follows the keyboard. */
@@ -70,7 +70,7 @@ setup_cell (GtkListItemFactory *factory, GtkListItem *item, const Column *column
 
   cell->column = *column;
   cell->item = item;
-  cell->editor = mill_value_editor_new (column->setting, column->draft, TRUE);
+  cell->editor = mill_value_editor_new (column->setting, column->edited, TRUE);
   g_object_set_data_full (G_OBJECT (cell->editor), "cell", cell, g_free);
   g_signal_connect_swapped (cell->editor, "notify::text", G_CALLBACK (on_text_changed), cell);
   g_signal_connect_swapped (focus, "enter", G_CALLBACK (on_focus_entered), cell);
@@ -144,14 +144,14 @@ guess_width (const MillSetting *setting, const char *title, gboolean is_first)
 
 GtkColumnViewColumn *
 mill_line_column_new (const MillSetting *setting,
-                      MillDraft *draft,
+                      MillEditedStep *edited,
                       gboolean is_first,
-                      MillCellFunc edited,
+                      MillCellFunc on_edit,
                       gpointer owner)
 {
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
-  const char *title = mill_draft_translate (draft, setting->label);
-  const Column description = { setting, draft, is_first, edited, owner };
+  const char *title = mill_edited_step_translate (edited, setting->label);
+  const Column description = { setting, edited, is_first, on_edit, owner };
   Column *data = g_memdup2 (&description, sizeof description);
   GtkColumnViewColumn *column;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mill-draft.h"
+#include "mill-edited-step.h"
 #include "mill-line.h"
 #include "mill-ui.h"
 
@@ -14,9 +14,9 @@ GtkColumnViewColumn *mill_line_column_new_numbers (void);
 
 /* Edits the cells of @setting, and calls @edited with @owner after each change. */
 GtkColumnViewColumn *mill_line_column_new (const MillSetting *setting,
-                                           MillDraft *draft,
+                                           MillEditedStep *edited,
                                            gboolean is_first,
-                                           MillCellFunc edited,
+                                           MillCellFunc on_edit,
                                            gpointer owner);
 
 G_END_DECLS

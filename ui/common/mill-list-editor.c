@@ -12,7 +12,7 @@ struct _MillListEditor
   GtkBox parent_instance;
 
   const MillSetting *setting;
-  MillDraft *draft;
+  MillEditedStep *edited;
 };
 
 G_DEFINE_FINAL_TYPE (MillListEditor, mill_list_editor, GTK_TYPE_BOX)
@@ -69,7 +69,7 @@ static GtkWidget *
 insert_item (MillListEditor *self, GtkWidget *after, const char *text)
 {
   GtkBox *item = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 3));
-  MillValueEditor *editor = mill_value_editor_new (self->setting, self->draft, FALSE);
+  MillValueEditor *editor = mill_value_editor_new (self->setting, self->edited, FALSE);
   GtkWidget *remove = mill_ui_new_icon_button ("list-remove-symbolic", _ ("Remove"));
   GtkWidget *add = mill_ui_new_icon_button ("list-add-symbolic", _ ("Add Another"));
 
@@ -114,7 +114,7 @@ mill_list_editor_set_property (GObject *object, guint id, const GValue *value, G
 static void
 mill_list_editor_finalize (GObject *object)
 {
-  g_clear_object (&MILL_LIST_EDITOR (object)->draft);
+  g_clear_object (&MILL_LIST_EDITOR (object)->edited);
   G_OBJECT_CLASS (mill_list_editor_parent_class)->finalize (object);
 }
 
@@ -136,12 +136,12 @@ mill_list_editor_init (MillListEditor *self)
 }
 
 GtkWidget *
-mill_list_editor_new (const MillSetting *setting, MillDraft *draft)
+mill_list_editor_new (const MillSetting *setting, MillEditedStep *edited)
 {
   MillListEditor *self = g_object_new (MILL_TYPE_LIST_EDITOR, "orientation",
                                        GTK_ORIENTATION_VERTICAL, "spacing", 6, NULL);
 
   self->setting = setting;
-  self->draft = g_object_ref (draft);
+  self->edited = g_object_ref (edited);
   return GTK_WIDGET (self);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mill-draft.h"
+#include "mill-edited-step.h"
 #include "mill-ui.h"
 
 G_BEGIN_DECLS
@@ -9,6 +9,6 @@ G_BEGIN_DECLS
 #define MILL_TYPE_LIST_EDITOR (mill_list_editor_get_type ())
 G_DECLARE_FINAL_TYPE (MillListEditor, mill_list_editor, MILL, LIST_EDITOR, GtkBox)
 
-GtkWidget *mill_list_editor_new (const MillSetting *setting, MillDraft *draft);
+GtkWidget *mill_list_editor_new (const MillSetting *setting, MillEditedStep *edited);
 
 G_END_DECLS

@@ -16,7 +16,7 @@ struct _MillPicker
   GtkLabel *placeholder;
   GtkStringList *words;
   MillJob *job;
-  MillDraft *draft;
+  MillEditedStep *edited;
 };
 
 G_DEFINE_FINAL_TYPE (MillPicker, mill_picker, GTK_TYPE_POPOVER)
@@ -83,7 +83,7 @@ static void
 mill_picker_dispose (GObject *object)
 {
   g_clear_pointer (&MILL_PICKER (object)->job, mill_job_close);
-  g_clear_object (&MILL_PICKER (object)->draft);
+  g_clear_object (&MILL_PICKER (object)->edited);
   G_OBJECT_CLASS (mill_picker_parent_class)->dispose (object);
 }
 
@@ -137,15 +137,15 @@ ask_for_fields (gpointer owner)
 {
   MillPicker *self = owner;
 
-  mill_draft_query_input (self->draft, self->job);
+  mill_edited_step_query_input (self->edited, self->job);
 }
 
 void
-mill_picker_offer_fields (MillPicker *self, MillDraft *draft)
+mill_picker_offer_fields (MillPicker *self, MillEditedStep *edited)
 {
   if (g_list_model_get_n_items (G_LIST_MODEL (self->words)) > 0)
     return;
-  g_set_object (&self->draft, draft);
+  g_set_object (&self->edited, edited);
   mill_picker_offer (self, NULL, _ ("Looking for the incoming fields…"));
   /* On X11, a popover of GTK 4.8 that grows in the moment it opens may keep its first size. */
   mill_job_schedule (self->job, ask_for_fields);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mill-draft.h"
+#include "mill-edited-step.h"
 #include "mill-ui.h"
 
 G_BEGIN_DECLS
@@ -12,7 +12,7 @@ G_DECLARE_FINAL_TYPE (MillPicker, mill_picker, MILL, PICKER, GtkPopover)
 /* @placeholder shows if there are no words. An empty word stands for the default. */
 void mill_picker_offer (MillPicker *self, const char *const *words, const char *placeholder);
 
-/* Offers the incoming fields of @draft, once the runner has found them. */
-void mill_picker_offer_fields (MillPicker *self, MillDraft *draft);
+/* Offers the incoming fields of @edited, once the runner has found them. */
+void mill_picker_offer_fields (MillPicker *self, MillEditedStep *edited);
 
 G_END_DECLS

@@ -2,7 +2,7 @@
 
 #include "mill-preview.h"
 
-#include "mill-draft.h"
+#include "mill-edited-step.h"
 #include "mill-line-column.h"
 #include "mill-notice.h"
 #include "mill-picker.h"

@@ -18,7 +18,7 @@ typedef struct
   MillNotice *load_notice;
   MillNotice *import_notice;
 
-  MillDraft *draft;
+  MillEditedStep *edited;
   GHashTable *claimed;
   /* The transformation's text when the dialog opened, to tell whether closing loses anything. */
   char *original;
@@ -44,8 +44,8 @@ dup_result (MillStepDialog *self, char **name, GError **error)
 
   if (spin != NULL)
     gtk_spin_button_update (GTK_SPIN_BUTTON (spin));
-  graph = mill_draft_dup_graph (priv->draft);
-  node = mill_graph_find_node (graph, mill_draft_get_node (priv->draft)->name);
+  graph = mill_edited_step_dup_graph (priv->edited);
+  node = mill_graph_find_node (graph, mill_edited_step_get_node (priv->edited)->name);
   mill_graph_rename_node (graph, node, typed, error);
   if (name != NULL)
     *name = g_strdup (node->name);
@@ -120,7 +120,7 @@ on_name_changed (MillStepDialog *self)
 static void
 on_run_anyway (MillStepDialog *self)
 {
-  g_ptr_array_set_size (mill_draft_get_node (PRIVATE (self)->draft)->unsupported, 0);
+  g_ptr_array_set_size (mill_edited_step_get_node (PRIVATE (self)->edited)->unsupported, 0);
   mill_notice_warn (PRIVATE (self)->import_notice, NULL);
 }
 
@@ -128,8 +128,8 @@ static void
 show_notices (MillStepDialog *self)
 {
   MillStepDialogPrivate *priv = PRIVATE (self);
-  const GPtrArray *unsupported = mill_draft_get_node (priv->draft)->unsupported;
-  const char *problems = mill_draft_get_load_problems (priv->draft);
+  const GPtrArray *unsupported = mill_edited_step_get_node (priv->edited)->unsupported;
+  const char *problems = mill_edited_step_get_load_problems (priv->edited);
   g_autoptr (GString) text = g_string_new (NULL);
 
   if (unsupported->len > 0)
@@ -176,7 +176,7 @@ mill_step_dialog_build (MillStepDialog *self)
 static void
 mill_step_dialog_finalize (GObject *object)
 {
-  g_clear_object (&PRIVATE (object)->draft);
+  g_clear_object (&PRIVATE (object)->edited);
   g_hash_table_unref (PRIVATE (object)->claimed);
   g_free (PRIVATE (object)->original);
   G_OBJECT_CLASS (mill_step_dialog_parent_class)->finalize (object);
@@ -224,19 +224,19 @@ mill_step_dialog_init (MillStepDialog *self)
 }
 
 MillStepDialog *
-mill_step_dialog_new (GtkWindow *parent, MillDraft *draft)
+mill_step_dialog_new (GtkWindow *parent, MillEditedStep *edited)
 {
-  const MillStepInfo *info = mill_step_get_info (mill_draft_get_step (draft));
+  const MillStepInfo *info = mill_step_get_info (mill_edited_step_get_step (edited));
   MillStepDialog *self
       = g_object_new (mill_step_dialog_find_type (info->id), "transient-for", parent, "title",
-                      mill_draft_translate (draft, info->title), NULL);
+                      mill_edited_step_translate (edited, info->title), NULL);
   MillStepDialogPrivate *priv = PRIVATE (self);
   GtkWidget *first;
 
-  priv->draft = g_object_ref (draft);
+  priv->edited = g_object_ref (edited);
   adw_window_title_set_title (priv->title, gtk_window_get_title (GTK_WINDOW (self)));
-  adw_window_title_set_subtitle (priv->title, mill_draft_translate (draft, info->summary));
-  gtk_editable_set_text (priv->name, mill_draft_get_node (draft)->name);
+  adw_window_title_set_subtitle (priv->title, mill_edited_step_translate (edited, info->summary));
+  gtk_editable_set_text (priv->name, mill_edited_step_get_node (edited)->name);
   show_notices (self);
   MILL_STEP_DIALOG_GET_CLASS (self)->build (self);
 
@@ -250,10 +250,10 @@ mill_step_dialog_new (GtkWindow *parent, MillDraft *draft)
   return self;
 }
 
-MillDraft *
-mill_step_dialog_get_draft (MillStepDialog *self)
+MillEditedStep *
+mill_step_dialog_get_edited_step (MillStepDialog *self)
 {
-  return PRIVATE (self)->draft;
+  return PRIVATE (self)->edited;
 }
 
 void
@@ -265,7 +265,7 @@ mill_step_dialog_add_page (MillStepDialog *self, GtkWidget *page, const char *ti
 const MillSetting *
 mill_step_dialog_claim (MillStepDialog *self, const char *name)
 {
-  const MillSetting *setting = mill_draft_find_setting (PRIVATE (self)->draft, name);
+  const MillSetting *setting = mill_edited_step_find_setting (PRIVATE (self)->edited, name);
 
   g_return_val_if_fail (setting != NULL, NULL);
   g_hash_table_add (PRIVATE (self)->claimed, (gpointer) setting);
@@ -275,19 +275,19 @@ mill_step_dialog_claim (MillStepDialog *self, const char *name)
 GtkWidget *
 mill_step_dialog_new_row (MillStepDialog *self, const char *name)
 {
-  return mill_form_new_row (PRIVATE (self)->draft, mill_step_dialog_claim (self, name));
+  return mill_form_new_row (PRIVATE (self)->edited, mill_step_dialog_claim (self, name));
 }
 
 void
 mill_step_dialog_set_up_table (MillStepDialog *self, MillTableEditor *editor, const char *name)
 {
-  mill_table_editor_set_up (editor, mill_step_dialog_claim (self, name), PRIVATE (self)->draft);
+  mill_table_editor_set_up (editor, mill_step_dialog_claim (self, name), PRIVATE (self)->edited);
 }
 
 static gboolean
 needs_place (MillStepDialog *self, const MillSetting *setting)
 {
-  JsonObject *saved = mill_draft_get_node (PRIVATE (self)->draft)->settings;
+  JsonObject *saved = mill_edited_step_get_node (PRIVATE (self)->edited)->settings;
 
   return !g_hash_table_contains (PRIVATE (self)->claimed, setting)
          && (!(setting->flags & MILL_SETTING_HIDDEN)
@@ -297,8 +297,8 @@ needs_place (MillStepDialog *self, const MillSetting *setting)
 void
 mill_step_dialog_add_the_rest (MillStepDialog *self, const char *title)
 {
-  MillDraft *draft = PRIVATE (self)->draft;
-  const MillSetting *settings = mill_step_get_info (mill_draft_get_step (draft))->settings;
+  MillEditedStep *edited = PRIVATE (self)->edited;
+  const MillSetting *settings = mill_step_get_info (mill_edited_step_get_step (edited))->settings;
   AdwPreferencesGroup *group = NULL;
 
   for (const MillSetting *s = settings; s && s->name; s++)
@@ -312,7 +312,7 @@ mill_step_dialog_add_the_rest (MillStepDialog *self, const char *title)
 
           mill_step_dialog_set_up_table (self, editor, s->name);
           mill_step_dialog_add_page (self, GTK_WIDGET (editor),
-                                     mill_draft_translate (draft, s->label));
+                                     mill_edited_step_translate (edited, s->label));
           continue;
         }
 

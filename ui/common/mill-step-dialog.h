@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mill-draft.h"
+#include "mill-edited-step.h"
 #include "mill-table-editor.h"
 
 G_BEGIN_DECLS
@@ -37,11 +37,11 @@ MILL_INTERNAL GType mill_dialog_module_get_type (void);
 /* The class that edits steps of this id: the module's, or else the default. */
 MILL_INTERNAL GType mill_step_dialog_find_type (const char *step_id);
 
-MILL_INTERNAL MillStepDialog *mill_step_dialog_new (GtkWindow *parent, MillDraft *draft);
+MILL_INTERNAL MillStepDialog *mill_step_dialog_new (GtkWindow *parent, MillEditedStep *edited);
 
 /* For @build. */
 
-MILL_INTERNAL MillDraft *mill_step_dialog_get_draft (MillStepDialog *self);
+MILL_INTERNAL MillEditedStep *mill_step_dialog_get_edited_step (MillStepDialog *self);
 MILL_INTERNAL void
 mill_step_dialog_add_page (MillStepDialog *self, GtkWidget *page, const char *title);
 

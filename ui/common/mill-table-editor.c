@@ -19,7 +19,7 @@ struct _MillTableEditor
   GtkWidget *get_fields;
 
   const MillSetting *setting;
-  MillDraft *draft;
+  MillEditedStep *edited;
   GListStore *lines;
   GtkSelectionModel *selection;
   MillJob *job;
@@ -255,7 +255,7 @@ static void
 get_fields (MillTableEditor *self)
 {
   mill_notice_warn (self->notice, NULL);
-  mill_draft_query (self->draft, self->job, self->setting->name, "");
+  mill_edited_step_query (self->edited, self->job, self->setting->name, "");
 }
 
 static void
@@ -287,7 +287,7 @@ mill_table_editor_dispose (GObject *object)
   G_OBJECT_CLASS (mill_table_editor_parent_class)->dispose (object);
   g_clear_pointer (&self->found, mill_table_unref);
   g_clear_object (&self->selection);
-  g_clear_object (&self->draft);
+  g_clear_object (&self->edited);
 }
 
 static void
@@ -355,18 +355,18 @@ is_column_used (MillTableEditor *self, const char *name)
 }
 
 void
-mill_table_editor_set_up (MillTableEditor *self, const MillSetting *setting, MillDraft *draft)
+mill_table_editor_set_up (MillTableEditor *self, const MillSetting *setting, MillEditedStep *edited)
 {
   g_autoptr (GtkColumnViewColumn) numbers = mill_line_column_new_numbers ();
 
   self->setting = setting;
-  g_set_object (&self->draft, draft);
+  g_set_object (&self->edited, edited);
   gtk_widget_set_name (GTK_WIDGET (self), setting->name);
-  mill_ui_set_label (self->view, mill_draft_translate (draft, setting->label));
-  mill_table_editor_set_placeholder (self, mill_draft_translate (draft, setting->help));
+  mill_ui_set_label (self->view, mill_edited_step_translate (edited, setting->label));
+  mill_table_editor_set_placeholder (self, mill_edited_step_translate (edited, setting->help));
   gtk_widget_set_visible (self->get_fields, (setting->flags & MILL_SETTING_SUGGESTED) != 0);
-  if (draft != NULL && mill_draft_find_setting (draft, setting->name) == setting)
-    g_object_bind_property (mill_draft_get_step (draft), setting->name, self, "table",
+  if (edited != NULL && mill_edited_step_find_setting (edited, setting->name) == setting)
+    g_object_bind_property (mill_edited_step_get_step (edited), setting->name, self, "table",
                             G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
 
   gtk_column_view_append_column (self->view, numbers);
@@ -374,7 +374,7 @@ mill_table_editor_set_up (MillTableEditor *self, const MillSetting *setting, Mil
     if (!(s->flags & MILL_SETTING_HIDDEN) || is_column_used (self, s->name))
       {
         g_autoptr (GtkColumnViewColumn) column
-            = mill_line_column_new (s, draft, s == setting->columns, on_cell_edited, self);
+            = mill_line_column_new (s, edited, s == setting->columns, on_cell_edited, self);
 
         g_object_set_data (G_OBJECT (column), "name", (gpointer) s->name);
         gtk_column_view_append_column (self->view, column);

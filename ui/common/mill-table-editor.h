@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mill-draft.h"
+#include "mill-edited-step.h"
 #include "mill-line.h"
 #include "mill-ui.h"
 
@@ -12,9 +12,11 @@ G_BEGIN_DECLS
 MILL_INTERNAL
 G_DECLARE_FINAL_TYPE (MillTableEditor, mill_table_editor, MILL, TABLE_EDITOR, GtkBox)
 
-/* Call once. If @setting is one of the step of @draft, which may be NULL, the editor follows it. */
-MILL_INTERNAL void
-mill_table_editor_set_up (MillTableEditor *self, const MillSetting *setting, MillDraft *draft);
+/* Call once. If @setting is one of the step of @edited, which may be NULL, the editor follows it.
+ */
+MILL_INTERNAL void mill_table_editor_set_up (MillTableEditor *self,
+                                             const MillSetting *setting,
+                                             MillEditedStep *edited);
 
 /* What to say while there are no lines. */
 MILL_INTERNAL void mill_table_editor_set_placeholder (MillTableEditor *self, const char *text);

@@ -11,7 +11,7 @@ struct _MillValueEditor
   GtkBox parent_instance;
 
   const MillSetting *setting;
-  MillDraft *draft;
+  MillEditedStep *edited;
   char *text;
   char *placeholder;
   /* One bit for each MillRowType whose masks are offered. */
@@ -92,7 +92,7 @@ dup_words (MillValueEditor *self)
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
 
   if (self->setting->flags & MILL_SETTING_STEP_NAME)
-    return mill_draft_dup_targets (self->draft);
+    return mill_edited_step_dup_targets (self->edited);
 
   g_strv_builder_add (words, "");
   if (self->choice != NULL)
@@ -121,7 +121,7 @@ prepare_picker (GtkMenuButton *button, gpointer data)
     }
 
   if (self->setting->flags & MILL_SETTING_FIELD_NAME)
-    mill_picker_offer_fields (picker, self->draft);
+    mill_picker_offer_fields (picker, self->edited);
   else
     mill_picker_offer (picker, (const char *const *) words,
                        _ ("No hop leads from this step to another yet."));
@@ -142,7 +142,7 @@ static void
 on_file_chosen (gpointer widget, GFile *file)
 {
   MillValueEditor *self = widget;
-  g_autoptr (GFile) folder = mill_draft_dup_folder (self->draft);
+  g_autoptr (GFile) folder = mill_edited_step_dup_folder (self->edited);
   g_autofree char *location = file ? mill_ui_dup_location (file, folder) : NULL;
 
   if (location == NULL)
@@ -154,7 +154,7 @@ on_file_chosen (gpointer widget, GFile *file)
 static void
 browse (MillValueEditor *self, GtkFileChooserAction action)
 {
-  g_autoptr (GFile) base = mill_draft_dup_folder (self->draft);
+  g_autoptr (GFile) base = mill_edited_step_dup_folder (self->edited);
   g_autoptr (GFile) folder = NULL;
 
   /* Start beside the present file, where the text plainly names one. */
@@ -165,8 +165,8 @@ browse (MillValueEditor *self, GtkFileChooserAction action)
       folder = g_file_get_parent (file);
     }
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (
-      mill_ui_new_chooser (self, mill_draft_translate (self->draft, self->setting->label), action,
-                           folder ? folder : base, on_file_chosen)));
+      mill_ui_new_chooser (self, mill_edited_step_translate (self->edited, self->setting->label),
+                           action, folder ? folder : base, on_file_chosen)));
 }
 
 static void
@@ -293,7 +293,7 @@ mill_value_editor_finalize (GObject *object)
 {
   MillValueEditor *self = MILL_VALUE_EDITOR (object);
 
-  g_clear_object (&self->draft);
+  g_clear_object (&self->edited);
   g_free (self->text);
   g_free (self->placeholder);
   G_OBJECT_CLASS (mill_value_editor_parent_class)->finalize (object);
@@ -322,13 +322,13 @@ mill_value_editor_init (MillValueEditor *self)
 }
 
 MillValueEditor *
-mill_value_editor_new (const MillSetting *setting, MillDraft *draft, gboolean is_cell)
+mill_value_editor_new (const MillSetting *setting, MillEditedStep *edited, gboolean is_cell)
 {
   MillValueEditor *self = g_object_new (MILL_TYPE_VALUE_EDITOR, "name", setting->name, NULL);
-  const char *label = mill_draft_translate (draft, setting->label);
+  const char *label = mill_edited_step_translate (edited, setting->label);
 
   self->setting = setting;
-  g_set_object (&self->draft, draft);
+  g_set_object (&self->edited, edited);
   gtk_widget_add_css_class (GTK_WIDGET (self), is_cell ? "cell-editor" : "linked");
   if (setting->kind == MILL_SETTING_BOOLEAN)
     build_check (self, label);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mill-draft.h"
+#include "mill-edited-step.h"
 #include "mill-ui.h"
 
 G_BEGIN_DECLS
@@ -11,9 +11,9 @@ G_BEGIN_DECLS
 MILL_INTERNAL
 G_DECLARE_FINAL_TYPE (MillValueEditor, mill_value_editor, MILL, VALUE_EDITOR, GtkBox)
 
-/* @draft may be NULL if the setting has no flags. A cell is the compact form, for a table. */
+/* @edited may be NULL if the setting has no flags. A cell is the compact form, for a table. */
 MillValueEditor *
-mill_value_editor_new (const MillSetting *setting, MillDraft *draft, gboolean is_cell);
+mill_value_editor_new (const MillSetting *setting, MillEditedStep *edited, gboolean is_cell);
 
 const char *mill_value_editor_get_text (MillValueEditor *self);
 void mill_value_editor_set_text (MillValueEditor *self, const char *text);

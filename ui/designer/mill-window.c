@@ -179,15 +179,15 @@ edit_step (MillWindow *self)
 {
   const MillTransformation *graph = mill_document_get_graph (self->document);
   const char *step = mill_canvas_get_selected_step (self->canvas);
-  g_autoptr (MillDraft) draft = mill_draft_new (graph, step, NULL);
+  g_autoptr (MillEditedStep) edited = mill_edited_step_new (graph, step, NULL);
   MillStepDialog *dialog;
 
-  if (draft == NULL)
+  if (edited == NULL)
     {
       explain_missing_step (self, mill_graph_find_node (graph, step));
       return;
     }
-  dialog = mill_step_dialog_new (GTK_WINDOW (self), draft);
+  dialog = mill_step_dialog_new (GTK_WINDOW (self), edited);
   g_signal_connect_object (dialog, "accepted", G_CALLBACK (on_step_accepted), self,
                            G_CONNECT_SWAPPED);
   gtk_window_present (GTK_WINDOW (dialog));

@@ -99,17 +99,17 @@ find_outer (const char *at, const char *stops)
   return at;
 }
 
-static MillAvroStep *
-add_step (MillAvroPath *path, MillAvroStepKind kind, char *text)
+static MillAvroPathSegment *
+add_step (MillAvroPath *path, MillAvroPathSegmentKind kind, char *text)
 {
-  path->steps = g_renew (MillAvroStep, path->steps, path->n_steps + 1);
-  path->steps[path->n_steps] = (MillAvroStep){ .kind = kind, .text = text };
+  path->steps = g_renew (MillAvroPathSegment, path->steps, path->n_steps + 1);
+  path->steps[path->n_steps] = (MillAvroPathSegment){ .kind = kind, .text = text };
   return &path->steps[path->n_steps++];
 }
 
 /* Puts in the variables that are the same for every row, and leaves the lookups as parts. */
 static gboolean
-set_key (Parser *parser, MillAvroStep *step, const char *at)
+set_key (Parser *parser, MillAvroPathSegment *step, const char *at)
 {
   const MillAvroScope *scope = parser->scope;
   g_autoptr (GStrvBuilder) parts = g_strv_builder_new ();
@@ -162,7 +162,7 @@ set_key (Parser *parser, MillAvroStep *step, const char *at)
 }
 
 static gboolean
-set_literal (MillAvroStep *step, const char *text)
+set_literal (MillAvroPathSegment *step, const char *text)
 {
   char *end = NULL;
 
@@ -186,7 +186,7 @@ set_literal (MillAvroStep *step, const char *text)
 static gboolean
 parse_filter (Parser *parser, MillAvroPath *path, const char *text)
 {
-  MillAvroStep *step = &path->steps[path->n_steps - 1];
+  MillAvroPathSegment *step = &path->steps[path->n_steps - 1];
 
   if (!g_str_has_suffix (text, ")"))
     return fail_unsupported (parser, text);
@@ -209,7 +209,7 @@ parse_filter (Parser *parser, MillAvroPath *path, const char *text)
   step->probe = g_new0 (MillAvroPath, 1);
   for (guint i = 0; i < path->n_steps; i++)
     {
-      MillAvroStep *copy
+      MillAvroPathSegment *copy
           = add_step (step->probe, path->steps[i].kind, g_strdup (path->steps[i].text));
 
       copy->key = g_strdup (path->steps[i].key);
@@ -222,15 +222,16 @@ static gboolean
 add_bracket (Parser *parser, MillAvroPath *path, const char *content, gboolean in_filter)
 {
   g_autofree char *word = g_strstrip (g_strdup (content));
-  MillAvroStep *step = add_step (path, MILL_AVRO_STEP_KEY, g_strconcat ("[", content, "]", NULL));
+  MillAvroPathSegment *step
+      = add_step (path, MILL_AVRO_PATH_KEY, g_strconcat ("[", content, "]", NULL));
   const gboolean is_pdi = parser->scope->is_pdi;
 
   if (!*word)
-    step->kind = MILL_AVRO_STEP_BLANK;
+    step->kind = MILL_AVRO_PATH_BLANK;
   else if (g_str_equal (word, "*"))
-    step->kind = MILL_AVRO_STEP_EXPAND;
+    step->kind = MILL_AVRO_PATH_EXPAND;
   else if (!is_pdi && (g_str_equal (word, ":") || g_str_has_prefix (word, "?(")))
-    step->kind = MILL_AVRO_STEP_LIST;
+    step->kind = MILL_AVRO_PATH_LIST;
   else if (!is_pdi && is_one_quoted (word))
     step->key = unquote (word);
   else if (!is_pdi && is_quote (*word))
@@ -239,7 +240,7 @@ add_bracket (Parser *parser, MillAvroPath *path, const char *content, gboolean i
   else
     return set_key (parser, step, content);
 
-  if (in_filter && (step->kind == MILL_AVRO_STEP_EXPAND || step->kind == MILL_AVRO_STEP_LIST))
+  if (in_filter && (step->kind == MILL_AVRO_PATH_EXPAND || step->kind == MILL_AVRO_PATH_LIST))
     return fail (parser, _ ("a filter can only test one value of each element"));
   return *word != '?' || parse_filter (parser, path, word);
 }
@@ -282,9 +283,9 @@ set_function (Parser *parser, MillAvroPath *path, const char *call)
     if (g_str_equal (call, calls[i]))
       path->function = MILL_AVRO_LENGTH + i;
   for (guint i = 0; i < path->n_steps; i++)
-    has_list |= path->steps[i].kind == MILL_AVRO_STEP_LIST;
+    has_list |= path->steps[i].kind == MILL_AVRO_PATH_LIST;
   if (!has_list)
-    add_step (path, MILL_AVRO_STEP_LIST, g_strdup ("[:]"));
+    add_step (path, MILL_AVRO_PATH_LIST, g_strdup ("[:]"));
   return path->function || fail_unsupported (parser, call);
 }
 
@@ -298,13 +299,13 @@ add_name (Parser *parser, MillAvroPath *path, const char *name, gboolean is_last
   if (!parser->scope->is_pdi && strchr (name, '(') && g_str_has_suffix (name, ")"))
     return is_last ? set_function (parser, path, name) : fail_unsupported (parser, name);
 
-  MillAvroStep *step = add_step (path, MILL_AVRO_STEP_KEY, g_strconcat (".", name, NULL));
+  MillAvroPathSegment *step = add_step (path, MILL_AVRO_PATH_KEY, g_strconcat (".", name, NULL));
   if (!g_str_equal (name, "@index") && !g_str_equal (name, "@key"))
     return set_key (parser, step, name);
 
-  step->kind = name[1] == 'i' ? MILL_AVRO_STEP_AT_INDEX : MILL_AVRO_STEP_AT_KEY;
+  step->kind = name[1] == 'i' ? MILL_AVRO_PATH_AT_INDEX : MILL_AVRO_PATH_AT_KEY;
   if (!is_last || path->n_steps < 2
-      || (step[-1].kind != MILL_AVRO_STEP_EXPAND && step[-1].kind != MILL_AVRO_STEP_LIST))
+      || (step[-1].kind != MILL_AVRO_PATH_EXPAND && step[-1].kind != MILL_AVRO_PATH_LIST))
     return fail (parser, _ ("@index and @key can only end a path, right after [*] or [:]"));
   return TRUE;
 }

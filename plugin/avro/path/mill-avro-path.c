@@ -10,7 +10,7 @@ mill_avro_path_free (MillAvroPath *path)
 {
   for (guint i = 0; i < path->n_steps; i++)
     {
-      MillAvroStep *step = &path->steps[i];
+      MillAvroPathSegment *step = &path->steps[i];
 
       g_free (step->text);
       g_free (step->key);
@@ -33,9 +33,9 @@ mill_avro_path_describe (const MillAvroPath *path, guint n_steps)
 }
 
 static const char *
-get_name_part (const MillAvroStep *step)
+get_name_part (const MillAvroPathSegment *step)
 {
-  if (step->kind == MILL_AVRO_STEP_AT_INDEX || step->kind == MILL_AVRO_STEP_AT_KEY)
+  if (step->kind == MILL_AVRO_PATH_AT_INDEX || step->kind == MILL_AVRO_PATH_AT_KEY)
     return step->text + 1;
   return step->key && strcmp (step->key, MILL_AVRO_ANY_KEY) != 0 ? step->key : NULL;
 }

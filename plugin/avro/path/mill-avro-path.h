@@ -11,17 +11,17 @@ typedef struct _MillAvroPath MillAvroPath;
 typedef enum
 {
   /* A field, key or index. */
-  MILL_AVRO_STEP_KEY,
+  MILL_AVRO_PATH_KEY,
   /* `[]`, which finds nothing. */
-  MILL_AVRO_STEP_BLANK,
+  MILL_AVRO_PATH_BLANK,
   /* `[*]` */
-  MILL_AVRO_STEP_EXPAND,
+  MILL_AVRO_PATH_EXPAND,
   /* `[:]`, or a filter. */
-  MILL_AVRO_STEP_LIST,
+  MILL_AVRO_PATH_LIST,
   /* `@index` and `@key` */
-  MILL_AVRO_STEP_AT_INDEX,
-  MILL_AVRO_STEP_AT_KEY,
-} MillAvroStepKind;
+  MILL_AVRO_PATH_AT_INDEX,
+  MILL_AVRO_PATH_AT_KEY,
+} MillAvroPathSegmentKind;
 
 typedef enum
 {
@@ -32,7 +32,7 @@ typedef enum
 
 typedef struct
 {
-  MillAvroStepKind kind;
+  MillAvroPathSegmentKind kind;
   /* As it was written, with its dot or brackets. */
   char *text;
   /* A key that is the same for every row. */
@@ -47,7 +47,7 @@ typedef struct
   char *literal;
   /* Set by the projection: the level of an expansion or list, or the operand of @parts. */
   guint number;
-} MillAvroStep;
+} MillAvroPathSegment;
 
 typedef enum
 {
@@ -62,7 +62,7 @@ typedef enum
 
 struct _MillAvroPath
 {
-  MillAvroStep *steps;
+  MillAvroPathSegment *steps;
   guint n_steps;
   /* Applies to the path's list. */
   MillAvroFunction function;

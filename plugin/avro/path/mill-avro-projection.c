@@ -51,7 +51,7 @@ intern (MillAvroProjection *projection, const char *identity, guint next)
 }
 
 static void
-number_operand (MillAvroProjection *projection, MillAvroStep *step)
+number_operand (MillAvroProjection *projection, MillAvroPathSegment *step)
 {
   g_autoptr (GString) identity = g_string_new ("$");
 
@@ -64,9 +64,9 @@ number_operand (MillAvroProjection *projection, MillAvroStep *step)
 
 /* The same text for steps that find the same, however they are written. */
 static void
-append_identity (GString *identity, const MillAvroStep *step)
+append_identity (GString *identity, const MillAvroPathSegment *step)
 {
-  const char *text = step->key ? step->key : step->kind == MILL_AVRO_STEP_LIST ? step->text : "";
+  const char *text = step->key ? step->key : step->kind == MILL_AVRO_PATH_LIST ? step->text : "";
 
   g_string_append_printf (identity, "%d,%d,%zu:%s", step->kind,
                           step->parts ? (int) step->number : -1, strlen (text), text);
@@ -83,13 +83,13 @@ add_column (MillAvroProjection *projection,
 
   for (guint i = 0; i < path->n_steps; i++)
     {
-      MillAvroStep *step = &path->steps[i];
-      const gboolean is_list = step->kind == MILL_AVRO_STEP_LIST;
+      MillAvroPathSegment *step = &path->steps[i];
+      const gboolean is_list = step->kind == MILL_AVRO_PATH_LIST;
 
       if (step->parts)
         number_operand (projection, step);
       append_identity (identity, step);
-      if (step->kind != MILL_AVRO_STEP_EXPAND && !is_list)
+      if (step->kind != MILL_AVRO_PATH_EXPAND && !is_list)
         continue;
       if (!is_list && column.value_level != column.row_level)
         {

@@ -42,7 +42,7 @@ typedef struct
   /* The path that leads to it, for messages. */
   char *text;
   /* A filter, and the column of its probe. */
-  const MillAvroStep *filter;
+  const MillAvroPathSegment *filter;
   guint probe;
 } MillAvroLevel;
 

@@ -3,8 +3,8 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "mill-avro-error-path.h"
 #include "mill-avro-json.h"
-#include "mill-avro-trail.h"
 #include "mill-error.h"
 #include "mill-limits.h"
 #include "mill-message.h"
@@ -14,7 +14,7 @@ typedef struct
   MillAvroJson *json;
   const char *end;
   GError **error;
-  GString *trail;
+  GString *error_path;
 } Parser;
 
 /* Each parse function returns the position after what it read, or NULL. */
@@ -214,10 +214,10 @@ fail_child (Parser *parser, gboolean is_member, gsize name_offset, guint32 index
     {
       g_autofree char *name
           = mill_avro_json_dup_string ((gconstpointer) (parser->json->nodes.data + name_offset));
-      mill_avro_trail_prepend_field (&parser->trail, name);
+      mill_avro_error_path_prepend_field (&parser->error_path, name);
     }
   else
-    mill_avro_trail_prepend_index (&parser->trail, index);
+    mill_avro_error_path_prepend_index (&parser->error_path, index);
   return NULL;
 }
 
@@ -269,7 +269,7 @@ mill_avro_json_parse (MillAvroJson *json, const char **cursor, const char *end, 
   const char *after = parse_value (&parser, *cursor, 0);
   if (!after)
     {
-      mill_avro_trail_finish (&parser.trail, error);
+      mill_avro_error_path_finish (&parser.error_path, error);
       return NULL;
     }
   *cursor = after;

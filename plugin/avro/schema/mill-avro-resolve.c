@@ -3,9 +3,9 @@
 #include <glib/gi18n-lib.h>
 
 #include "mill-avro-encode.h"
+#include "mill-avro-error-path.h"
 #include "mill-avro-logical.h"
 #include "mill-avro-resolve.h"
-#include "mill-avro-trail.h"
 #include "mill-error.h"
 #include "mill-limits.h"
 
@@ -22,7 +22,7 @@ typedef struct
   GHashTable *records;
   MillAvroResolveFlags flags;
   guint depth;
-  GString *trail;
+  GString *error_path;
 } Resolver;
 
 static const MillAvroType *resolve (Resolver *resolver,
@@ -226,7 +226,7 @@ resolve_field (Resolver *resolver,
     }
 
   if (!field->type)
-    mill_avro_trail_prepend_field (&resolver->trail, wanted->name);
+    mill_avro_error_path_prepend_field (&resolver->error_path, wanted->name);
   else if (resolver->flags & MILL_AVRO_NULL_TAKES_DEFAULT)
     replace_null (resolver, field->type, wanted);
   return field->type != NULL;
@@ -355,7 +355,7 @@ resolve_matched (Resolver *resolver,
   type->item = resolve (resolver, writer->item, reader->item, error);
   resolver->depth -= step;
   if (!type->item)
-    mill_avro_trail_prepend_key (&resolver->trail, "*", 1);
+    mill_avro_error_path_prepend_key (&resolver->error_path, "*", 1);
   return type->item ? type : NULL;
 }
 
@@ -388,7 +388,7 @@ resolve_branch (Resolver *resolver, const MillAvroType *writer, const MillAvroTy
     return resolved;
 
   MillAvroType *mismatch = mill_avro_schema_add_type (resolver->schema, MILL_AVRO_MISMATCH);
-  mill_avro_trail_finish (&resolver->trail, &error);
+  mill_avro_error_path_finish (&resolver->error_path, &error);
   make_mismatch (resolver, mismatch, writer, error);
   return mismatch;
 }
@@ -430,6 +430,6 @@ mill_avro_resolve (MillAvroSchema *writer,
   schema->dropped = g_ptr_array_new ();
   schema->defaulted = g_ptr_array_new ();
   schema->root = resolve (&resolver, writer->root, reader->root, error);
-  mill_avro_trail_finish (&resolver.trail, error);
+  mill_avro_error_path_finish (&resolver.error_path, error);
   return schema->root ? g_steal_pointer (&schema) : NULL;
 }

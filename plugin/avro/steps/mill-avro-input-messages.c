@@ -21,7 +21,7 @@ mill_avro_input_clear_messages (MillAvroInput *self)
 {
   for (; self->n_recents > 0; self->n_recents--)
     clear_recent (&self->recents[self->n_recents - 1]);
-  g_clear_pointer (&self->writers, mill_avro_writers_free);
+  g_clear_pointer (&self->writers, mill_avro_schema_by_id_free);
 }
 
 /* @name is that of the file or field. */
@@ -30,7 +30,7 @@ add_recent (const MillAvroVisit *visit, const MillAvroId *id, const char *name, 
 {
   MillAvroInput *self = visit->self;
   MillAvroSchema *writer
-      = self->writers ? mill_avro_writers_get (self->writers, id, error) : visit->schema;
+      = self->writers ? mill_avro_schema_by_id_get (self->writers, id, error) : visit->schema;
   MillAvroProgram *program = writer ? mill_avro_input_get_program (
                                  self, writer, self->writers ? visit->schema : NULL, name, error)
                                     : NULL;
@@ -79,7 +79,7 @@ get_recent (const MillAvroVisit *visit, const MillAvroId *id, const char *name, 
 static gboolean
 add_known (const MillAvroVisit *visit, const MillAvroId *id, const char *name, GError **error)
 {
-  MillAvroSchema *writer = mill_avro_writers_get (visit->self->writers, id, error);
+  MillAvroSchema *writer = mill_avro_schema_by_id_get (visit->self->writers, id, error);
 
   if (writer)
     mill_avro_known_add (visit->known, writer, name);
@@ -160,12 +160,12 @@ mill_avro_visit_message (const MillAvroVisit *visit,
            || mill_avro_visit_settle_cell (visit, name, failure, error);
   if (data && !(recent = get_recent (visit, &id, name, &failure)))
     return mill_avro_visit_settle_cell (visit, name, failure, error);
-  if (!(out = mill_avro_feed_begin_record (self->feed, name, error)))
+  if (!(out = mill_avro_scheduler_begin_record (self->feed, name, error)))
     return FALSE;
   if (data && !append_datum (self, recent, data, size_bytes, out, &failure))
     return mill_avro_visit_settle_cell (visit, name, failure, error);
   piece.program = recent ? recent->program : NULL;
-  return mill_avro_feed_end_record (self->feed, &piece, error);
+  return mill_avro_scheduler_end_record (self->feed, &piece, error);
 }
 
 /* The end of the rows from the visit's on whose messages have the frame of @id. */
@@ -209,8 +209,8 @@ mill_avro_visit_like_messages (const MillAvroVisit *visit, GError **error)
                                 .number = self->n_rows_before + visit->row + 1,
                                 .position = framing != MILL_AVRO_FRAMING_NONE };
 
-  return mill_avro_feed_add_messages (self->feed, self->settings.source_field, column, &first,
-                                      n_rows, frame_bytes, error)
+  return mill_avro_scheduler_add_messages (self->feed, self->settings.source_field, column, &first,
+                                           n_rows, frame_bytes, error)
              ? (gssize) n_rows
              : -1;
 }
@@ -257,7 +257,7 @@ feed_file (const MillAvroVisit *visit, MillAvroDatums *datums, const char *name,
 {
   MillAvroInput *self = visit->self;
 
-  for (MillBuffer *out; (out = mill_avro_feed_begin_record (self->feed, name, error));)
+  for (MillBuffer *out; (out = mill_avro_scheduler_begin_record (self->feed, name, error));)
     {
       MillAvroPiece piece = { { .input_row = visit->row },
                               MILL_AVRO_PIECE_DATUM,
@@ -276,7 +276,7 @@ feed_file (const MillAvroVisit *visit, MillAvroDatums *datums, const char *name,
           || !mill_avro_datums_read_binary (datums, recent->writer->root, out, &failure))
         return !failure || settle_rest (visit, &piece, name, failure, error);
       piece.program = recent->program;
-      if (!mill_avro_feed_end_record (self->feed, &piece, error))
+      if (!mill_avro_scheduler_end_record (self->feed, &piece, error))
         break;
     }
   return FALSE;
@@ -317,7 +317,7 @@ mill_avro_visit_message_file (const MillAvroVisit *visit,
 
   const char *name = mill_source_get_name (datums->window.source);
 
-  mill_avro_writers_forget_unknown (self->writers);
+  mill_avro_schema_by_id_forget_unknown (self->writers);
   if (!visit->known)
     ok = feed_file (visit, datums, name, error);
   else if (!(peek_id (self, datums, &id, &failure) && add_known (visit, &id, name, &failure))

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "mill-avro-catalog.h"
 #include "mill-avro-datums.h"
-#include "mill-avro-feed.h"
 #include "mill-avro-lookups.h"
 #include "mill-avro-preload.h"
+#include "mill-avro-scheduler.h"
+#include "mill-avro-schema-by-id.h"
+#include "mill-avro-schema-cache.h"
 #include "mill-avro-shaper.h"
 #include "mill-avro-steps.h"
-#include "mill-avro-writers.h"
 
 G_BEGIN_DECLS
 
@@ -35,7 +35,7 @@ struct _MillAvroInput
   MillStep *step;
   GCancellable *cancellable;
   gboolean has_applied_spec;
-  MillAvroCatalog *catalog;
+  MillAvroSchemaCache *schema_cache;
   /* For messages, translated once and not for each file or row. */
   const char *header_schema_name;
   const char *row_schema_name;
@@ -65,13 +65,13 @@ struct _MillAvroInput
   gsize waiting_bytes;
   MillAvroDecoding decoding;
   /* NULL until the layout is fixed. */
-  MillAvroFeed *feed;
+  MillAvroScheduler *feed;
   /* The incoming rows before the current batch. */
   guint64 n_rows_before;
   MillAvroJson json;
 
   /* NULL where there is no framing. */
-  MillAvroWriters *writers;
+  MillAvroSchemaById *writers;
   MillAvroRecent recents[MILL_AVRO_N_RECENTS];
   guint n_recents;
   guint n_replaced;

@@ -69,11 +69,13 @@ load_schema (MillAvroInput *self, GError **error)
   MillAvroSchema *schema;
 
   if (*settings->schema)
-    schema = mill_avro_catalog_load (self->catalog, settings->schema, self->cancellable, error);
+    schema = mill_avro_schema_cache_load (self->schema_cache, settings->schema, self->cancellable,
+                                          error);
   else if (!*settings->schema_text)
     return TRUE;
-  else if (!(schema = mill_avro_catalog_parse (self->catalog, "schema-text", settings->schema_text,
-                                               strlen (settings->schema_text), error))
+  else if (!(schema = mill_avro_schema_cache_parse (self->schema_cache, "schema-text",
+                                                    settings->schema_text,
+                                                    strlen (settings->schema_text), error))
            && error)
     (*error)->code = MILL_ERROR_SETTINGS;
   self->schema = schema ? mill_avro_schema_ref (schema) : NULL;
@@ -119,17 +121,17 @@ mill_avro_input_prepare (MillAvroInput *self,
       || !find_column (input, "schema-id-field", settings->schema_id_field, &self->id_column, error)
       || !(self->lookups
            = mill_avro_lookups_new (settings, input, mill_step_get_timezone (self->step), error))
-      || !(self->catalog
-           = mill_avro_catalog_new ((const char *const *) settings->schema_imports,
-                                    mill_avro_get_parse_flags (settings), cancellable, error)))
+      || !(self->schema_cache
+           = mill_avro_schema_cache_new ((const char *const *) settings->schema_imports,
+                                         mill_avro_get_parse_flags (settings), cancellable, error)))
     return FALSE;
 
   self->scope = (MillAvroScope){ mill_avro_lookups_get_variables (self->lookups), get_variable,
                                  self->step, settings->pdi != MILL_AVRO_PDI_NONE };
   return load_schema (self, error)
          && (!settings->framing
-             || (self->writers = mill_avro_writers_new (settings, self->catalog, self->schema,
-                                                        cancellable, error)));
+             || (self->writers = mill_avro_schema_by_id_new (settings, self->schema_cache,
+                                                             self->schema, cancellable, error)));
 }
 
 MillAvroProgram *
@@ -177,8 +179,8 @@ mill_avro_visit_settle (const MillAvroVisit *visit, GError *failure, GError **er
     failure->domain = MILL_ERROR, failure->code = MILL_ERROR_DATA;
 
   if (!visit->known)
-    return mill_avro_feed_add_failure (self->feed, failure, visit->row,
-                                       reads_messages (self) ? 1 : -1, error);
+    return mill_avro_scheduler_add_failure (self->feed, failure, visit->row,
+                                            reads_messages (self) ? 1 : -1, error);
   if (!mill_avro_input_skips_damage (self)
       || !g_error_matches (failure, MILL_ERROR, MILL_ERROR_DATA))
     {
@@ -210,9 +212,9 @@ visit_container (const MillAvroVisit *visit, MillAvroContainer *container, GErro
   const char *name = mill_source_get_name (container->window.source);
   GError *failure = NULL;
   MillAvroProgram *program = NULL;
-  MillAvroSchema *writer = mill_avro_catalog_parse (self->catalog, self->header_schema_name,
-                                                    g_bytes_get_data (container->schema, NULL),
-                                                    g_bytes_get_size (container->schema), &failure);
+  MillAvroSchema *writer = mill_avro_schema_cache_parse (
+      self->schema_cache, self->header_schema_name, g_bytes_get_data (container->schema, NULL),
+      g_bytes_get_size (container->schema), &failure);
 
   if (writer && visit->known)
     {
@@ -228,7 +230,7 @@ visit_container (const MillAvroVisit *visit, MillAvroContainer *container, GErro
   return (!*self->settings.split
           || mill_avro_container_set_split (container, self->split_start, self->split_length,
                                             error))
-         && mill_avro_feed_add_container (self->feed, container, program, visit->row, error);
+         && mill_avro_scheduler_add_container (self->feed, container, program, visit->row, error);
 }
 
 static gboolean
@@ -244,9 +246,9 @@ visit_datums (const MillAvroVisit *visit, MillSource *source, GError **error)
       g_prefix_error (&failure, "%s: ", mill_source_get_name (source));
       return mill_avro_visit_settle (visit, failure, error);
     }
-  return mill_avro_feed_add_datums (self->feed, source,
-                                    self->settings.format == MILL_AVRO_FORMAT_JSON_DATUM,
-                                    visit->schema->root, program, visit->row, error);
+  return mill_avro_scheduler_add_datums (self->feed, source,
+                                         self->settings.format == MILL_AVRO_FORMAT_JSON_DATUM,
+                                         visit->schema->root, program, visit->row, error);
 }
 
 /* PDI's legacy step tries a binary file as a container first. */
@@ -306,7 +308,7 @@ visit_listed_file (const MillAvroListedFile *file, gpointer user_data, GError **
   const MillAvroVisit *visit = user_data;
 
   if (!visit->known && !visit->batch)
-    mill_avro_feed_set_progress (visit->self->feed, file->index, file->n_files);
+    mill_avro_scheduler_set_progress (visit->self->feed, file->index, file->n_files);
   return (visit->self->writers ? mill_avro_visit_message_file : visit_file) (visit, file, error);
 }
 
@@ -423,14 +425,15 @@ get_row_schema (const MillAvroVisit *visit, GError **error)
   if (size_bytes == 0)
     return self->schema;
   if (self->settings.schema_field_holds == MILL_AVRO_HOLDS_ITSELF)
-    return mill_avro_catalog_parse (self->catalog, self->row_schema_name, text, size_bytes, error);
+    return mill_avro_schema_cache_parse (self->schema_cache, self->row_schema_name, text,
+                                         size_bytes, error);
 
   g_autofree char *location
       = dup_location (visit, self->schema_column, self->schema ? NULL : error);
-  MillAvroSchema *schema = location
-                               ? mill_avro_catalog_load (self->catalog, location, self->cancellable,
-                                                         self->schema ? NULL : error)
-                               : NULL;
+  MillAvroSchema *schema
+      = location ? mill_avro_schema_cache_load (self->schema_cache, location, self->cancellable,
+                                                self->schema ? NULL : error)
+                 : NULL;
   return schema ? schema : self->schema;
 }
 
@@ -462,7 +465,7 @@ visit_row (MillAvroVisit *visit, GError **error)
       return mill_avro_visit_message (visit, data, size_bytes, error);
     }
 
-  /* The catalog forgets it while many files' schemas come and go. */
+  /* The schema_cache forgets it while many files' schemas come and go. */
   G_GNUC_UNUSED g_autoptr (MillAvroSchema) kept
       = visit->schema ? mill_avro_schema_ref (visit->schema) : NULL;
   if (!column)
@@ -491,7 +494,7 @@ mill_avro_input_find_schemas (MillAvroInput *self,
       if (self->schema)
         mill_avro_known_add (known, self->schema, NULL);
       else
-        mill_avro_writers_list_given (self->writers, known);
+        mill_avro_schema_by_id_list_given (self->writers, known);
       return TRUE;
     }
   for (; batch && visit.row < batch->n_rows && !(stops_at_first && known->len > 0); visit.row++)
@@ -513,8 +516,8 @@ mill_avro_input_feed (MillAvroInput *self, MillBatch *batch, GHashTable *refusal
   if (self->settings.pdi && self->source_column < 0)
     n_rows = self->n_rows_before == 0;
   if (self->writers)
-    mill_avro_writers_forget_unknown (self->writers);
-  if (!mill_avro_feed_set_input (self->feed, batch, operands, error))
+    mill_avro_schema_by_id_forget_unknown (self->writers);
+  if (!mill_avro_scheduler_set_input (self->feed, batch, operands, error))
     return FALSE;
   const gboolean has_plain_messages = batch && !refusals && reads_messages (self)
                                       && self->schema_column < 0 && self->id_column < 0
@@ -535,5 +538,5 @@ mill_avro_input_feed (MillAvroInput *self, MillBatch *batch, GHashTable *refusal
         return FALSE;
     }
   self->n_rows_before += n_rows;
-  return mill_avro_feed_set_input (self->feed, NULL, NULL, error);
+  return mill_avro_scheduler_set_input (self->feed, NULL, NULL, error);
 }

@@ -59,8 +59,8 @@ fix_layout (MillAvroInput *self, const GArray *known, GError **error)
     .rejects_rows = mill_step_has_error_hop (step),
     .max_rows = (guint64) settings->limit,
   };
-  self->feed = mill_avro_feed_new (step, &self->decoding, (gsize) settings->max_block_size,
-                                   self->cancellable);
+  self->feed = mill_avro_scheduler_new (step, &self->decoding, (gsize) settings->max_block_size,
+                                        self->cancellable);
   return mill_step_set_layout (step, layout, error);
 }
 
@@ -91,7 +91,7 @@ mill_avro_input_produce (MillStep *step, GCancellable *cancellable, GError **err
   MillAvroInput *self = MILL_AVRO_INPUT (step);
 
   return mill_avro_input_feed (self, NULL, NULL, error)
-         && mill_avro_feed_drain (self->feed, FALSE, error);
+         && mill_avro_scheduler_drain (self->feed, FALSE, error);
 }
 
 static gboolean
@@ -135,7 +135,7 @@ mill_avro_input_flush (MillStep *step, gboolean last, GCancellable *cancellable,
   if (!self->feed && !last && self->waiting->len == 0)
     return TRUE;
   return (self->feed || stop_waiting (self, none, error))
-         && mill_avro_feed_drain (self->feed, last, error);
+         && mill_avro_scheduler_drain (self->feed, last, error);
 }
 
 static void
@@ -144,7 +144,7 @@ mill_avro_input_stop (MillStep *step)
   MillAvroInput *self = MILL_AVRO_INPUT (step);
 
   /* The feed's threads use the rest. */
-  g_clear_pointer (&self->feed, mill_avro_feed_free);
+  g_clear_pointer (&self->feed, mill_avro_scheduler_free);
   mill_avro_input_clear_messages (self);
   g_clear_pointer (&self->shaper, mill_avro_shaper_free);
   g_clear_pointer (&self->decoding.layout, mill_layout_unref);
@@ -153,7 +153,7 @@ mill_avro_input_stop (MillStep *step)
   g_clear_pointer (&self->opened, g_hash_table_unref);
   g_clear_pointer (&self->files, g_ptr_array_unref);
   g_clear_pointer (&self->schema, mill_avro_schema_unref);
-  g_clear_pointer (&self->catalog, mill_avro_catalog_free);
+  g_clear_pointer (&self->schema_cache, mill_avro_schema_cache_free);
   g_clear_pointer (&self->input, mill_layout_unref);
   g_clear_pointer (&self->passed, mill_layout_unref);
   g_clear_object (&self->cancellable);

@@ -181,8 +181,8 @@ mill_avro_to_json_describe (MillStep *step,
   if (self->key_column < 0)
     return TRUE;
 
-  MillAvroSchema *schema
-      = mill_avro_catalog_load (self->reader->catalog, self->key_schema_file, cancellable, error);
+  MillAvroSchema *schema = mill_avro_schema_cache_load (self->reader->schema_cache,
+                                                        self->key_schema_file, cancellable, error);
   self->key_schema = schema ? mill_avro_schema_ref (schema) : NULL;
   self->printer.style = self->reader->settings.json_style;
   self->printer.zone = mill_step_get_timezone (step);

@@ -25,7 +25,7 @@ plugin_export_avro_la_LDFLAGS = $(module_ldflags)
 plugin_export_avro_la_LIBADD = %D%/libgenerate.la $(host_libs) $(AVRO_C_LIBS) $(CODECS_LIBS)
 nodist_EXTRA_plugin_export_avro_la_SOURCES = link-as-cxx.cc
 plugin_export_avro_la_SOURCES = \
-	plugin/avro/format/mill-avro-codec.c \
+	plugin/avro/source/mill-avro-codec.c \
 	%D%/mill-avro-binding-encode.c \
 	%D%/mill-avro-binding-private.h \
 	%D%/mill-avro-binding.c \
@@ -36,12 +36,12 @@ plugin_export_avro_la_SOURCES = \
 	%D%/mill-avro-datum.h \
 	%D%/mill-avro-file.c \
 	%D%/mill-avro-file.h \
-	%D%/mill-avro-leaf.c \
-	%D%/mill-avro-leaf.h \
+	%D%/mill-avro-scalar-encoder.c \
+	%D%/mill-avro-scalar-encoder.h \
 	%D%/mill-avro-output-fields.c \
 	%D%/mill-avro-output-fields.h \
 	%D%/mill-avro-output.c \
-	%D%/mill-avro-plain.c \
-	%D%/mill-avro-plain.h \
+	%D%/mill-avro-from-json.c \
+	%D%/mill-avro-from-json.h \
 	%D%/mill-avro-unscaled.c \
 	%D%/mill-avro-unscaled.h

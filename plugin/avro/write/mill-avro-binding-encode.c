@@ -102,9 +102,9 @@ fill_value (Row *row, Slot *slot, gsize node, GError **error)
   if (mill_column_is_null (column, row->row))
     return fail (row, slot, TRUE, error);
   if (slot->kind == MILL_AVRO_SLOT_LEAF)
-    return mill_avro_leaf_put (slot->leaf, column,
-                               slot->columns->len > 1 ? row->columns[get_column (slot, 1)] : NULL,
-                               row->row, &binding->datum, node, error);
+    return mill_avro_scalar_encoder_put (
+        slot->leaf, column, slot->columns->len > 1 ? row->columns[get_column (slot, 1)] : NULL,
+        row->row, &binding->datum, node, error);
 
   const char *text = (const char *) mill_column_get_bytes (column, row->row, &size_bytes);
 

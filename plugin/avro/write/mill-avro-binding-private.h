@@ -1,7 +1,7 @@
 #pragma once
 
 #include "mill-avro-binding.h"
-#include "mill-avro-plain.h"
+#include "mill-avro-from-json.h"
 
 G_BEGIN_DECLS
 
@@ -25,7 +25,7 @@ typedef struct
   MillAvroSlotKind kind;
   const MillAvroType *type;
   const MillAvroField *field;
-  MillAvroLeaf *leaf;
+  MillAvroScalarEncoder *leaf;
   GPtrArray *children;
   /* The index of each column that it or a slot below it takes, as a `guint`. */
   GArray *columns;

@@ -49,7 +49,7 @@ static Slot *bind_value (Binder *binder, const MillAvroType *type, Claim claim, 
 static void
 free_slot (Slot *slot)
 {
-  g_clear_pointer (&slot->leaf, mill_avro_leaf_free);
+  g_clear_pointer (&slot->leaf, mill_avro_scalar_encoder_free);
   g_ptr_array_unref (slot->children);
   g_array_unref (slot->columns);
   g_free (slot);
@@ -292,8 +292,8 @@ bind_column (Binder *binder, const MillAvroType *type, Claim claim, GError **err
         g_array_append_val (slot->columns, name.column);
     }
   if (slot->kind == MILL_AVRO_SLOT_LEAF
-      && !(slot->leaf
-           = mill_avro_leaf_new (type, get_field (binder, column), binder->options, error)))
+      && !(slot->leaf = mill_avro_scalar_encoder_new (type, get_field (binder, column),
+                                                      binder->options, error)))
     return NULL;
   return g_steal_pointer (&slot);
 }

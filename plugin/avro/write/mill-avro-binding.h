@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mill-avro-leaf.h"
+#include "mill-avro-scalar-encoder.h"
 #include "mill-layout.h"
 
 G_BEGIN_DECLS

@@ -14,7 +14,7 @@
 /* A record inside another takes three levels of the schema's JSON. */
 #define MAX_NESTING (MILL_LIMIT_DOCUMENT_DEPTH / 4)
 
-const char *const mill_avro_wish_types[] = {
+const char *const mill_avro_field_request_types[] = {
   "boolean",
   "int",
   "long",
@@ -40,7 +40,7 @@ const char *const mill_avro_wish_types[] = {
 typedef struct
 {
   MillAvroGenerateFlags flags;
-  /* From each column's name to its wish. */
+  /* From each column's name to its request. */
   GHashTable *columns;
   /* From the start of dotted names to the `fields` of its record. */
   GHashTable *records;
@@ -226,11 +226,11 @@ get_own_type (const MillField *field)
 }
 
 static JsonNode *
-new_decimal (const MillAvroWish *wish, GError **error)
+new_decimal (const MillAvroFieldRequest *request, GError **error)
 {
-  const MillField *field = wish->field;
-  const int precision = wish->precision > 0 ? wish->precision : field->length;
-  const int scale = wish->precision > 0                              ? wish->scale
+  const MillField *field = request->field;
+  const int precision = request->precision > 0 ? request->precision : field->length;
+  const int scale = request->precision > 0                           ? request->scale
                     : mill_storage_is_fixed_decimal (field->storage) ? field->scale
                                                                      : field->precision;
   JsonObject *object;
@@ -251,10 +251,13 @@ new_decimal (const MillAvroWish *wish, GError **error)
 }
 
 static JsonNode *
-new_column_type (Generator *generator, const MillAvroWish *wish, const char *name, GError **error)
+new_column_type (Generator *generator,
+                 const MillAvroFieldRequest *request,
+                 const char *name,
+                 GError **error)
 {
-  const MillField *field = wish->field;
-  const char *type = wish->type ? wish->type : get_own_type (field);
+  const MillField *field = request->field;
+  const char *type = request->type ? request->type : get_own_type (field);
   const gboolean is_int = g_str_equal (type, "date") || g_str_equal (type, "time-millis");
   const char *kind = is_int                              ? "int"
                      : strstr (type, "time")             ? "long"
@@ -263,13 +266,13 @@ new_column_type (Generator *generator, const MillAvroWish *wish, const char *nam
                                                          : NULL;
   JsonObject *object;
 
-  if (!wish->type && field->type >= MILL_ROW_DATE
+  if (!request->type && field->type >= MILL_ROW_DATE
       && (generator->flags & MILL_AVRO_GENERATE_DATARUSH))
     return new_datarush_record (generator, field->type);
-  if (!wish->type && field->type == MILL_ROW_STRING && suits_enum (field->domain))
+  if (!request->type && field->type == MILL_ROW_STRING && suits_enum (field->domain))
     return new_enum (generator, name, field->domain);
   if (g_str_equal (type, "decimal"))
-    return new_decimal (wish, error);
+    return new_decimal (request, error);
   return kind ? new_type (kind, "logicalType", type, &object) : new_text (type);
 }
 
@@ -290,9 +293,12 @@ claim_path (Generator *generator, const char *path, const char *column, GError *
 
 /* Adds the field of one column, and before it the records that lead there. */
 static gboolean
-add_column (Generator *generator, JsonArray *fields, const MillAvroWish *wish, GError **error)
+add_column (Generator *generator,
+            JsonArray *fields,
+            const MillAvroFieldRequest *request,
+            GError **error)
 {
-  const char *column = wish->field->name, *rest = column, *dot;
+  const char *column = request->field->name, *rest = column, *dot;
   g_autoptr (GString) path = g_string_new (NULL);
 
   for (guint depth = 0; (generator->flags & MILL_AVRO_GENERATE_NESTED) && depth < MAX_NESTING
@@ -321,11 +327,11 @@ add_column (Generator *generator, JsonArray *fields, const MillAvroWish *wish, G
 
   g_autofree char *name = mill_avro_dup_valid_name (rest);
   JsonNode *type = claim_path (generator, g_string_append (path, name)->str, column, error)
-                       ? new_column_type (generator, wish, name, error)
+                       ? new_column_type (generator, request, name, error)
                        : NULL;
 
   if (type)
-    add_field (fields, name, type, wish->is_required);
+    add_field (fields, name, type, request->is_required);
   return type != NULL;
 }
 
@@ -334,7 +340,7 @@ static gboolean
 is_datarush_offset (const Generator *generator, const MillField *field)
 {
   g_autofree char *name = mill_avro_dup_offset_owner (field->name);
-  const MillAvroWish *owner = name ? g_hash_table_lookup (generator->columns, name) : NULL;
+  const MillAvroFieldRequest *owner = name ? g_hash_table_lookup (generator->columns, name) : NULL;
 
   return (generator->flags & MILL_AVRO_GENERATE_DATARUSH) && field->type == MILL_ROW_INTEGER
          && owner && !owner->type && owner->field->type == MILL_ROW_TIMESTAMP;
@@ -358,8 +364,8 @@ check_record_name (const char *record_name, GError **error)
 }
 
 char *
-mill_avro_generate (const MillAvroWish *wishes,
-                    guint n_wishes,
+mill_avro_generate (const MillAvroFieldRequest *requests,
+                    guint n_requests,
                     const char *record_name,
                     const char *doc,
                     MillAvroGenerateFlags flags,
@@ -379,11 +385,11 @@ mill_avro_generate (const MillAvroWish *wishes,
   g_autoptr (JsonNode) root = new_record (record_name, doc, &fields);
 
   claim_type_name (&generator, last_dot ? last_dot + 1 : record_name);
-  for (guint i = 0; i < n_wishes; i++)
-    g_hash_table_insert (columns, wishes[i].field->name, (gpointer) &wishes[i]);
-  for (guint i = 0; i < n_wishes; i++)
-    if (!is_datarush_offset (&generator, wishes[i].field)
-        && !add_column (&generator, fields, &wishes[i], error))
+  for (guint i = 0; i < n_requests; i++)
+    g_hash_table_insert (columns, requests[i].field->name, (gpointer) &requests[i]);
+  for (guint i = 0; i < n_requests; i++)
+    if (!is_datarush_offset (&generator, requests[i].field)
+        && !add_column (&generator, fields, &requests[i], error))
       return NULL;
   return json_to_string (root, FALSE);
 }

@@ -7,7 +7,7 @@ G_BEGIN_DECLS
 /* Makes a schema for columns. */
 
 /* The types that a user can ask for, ended by NULL. */
-extern const char *const mill_avro_wish_types[];
+extern const char *const mill_avro_field_request_types[];
 
 /* What the field for one column shall be. */
 typedef struct
@@ -19,13 +19,13 @@ typedef struct
   int precision;
   int scale;
   gboolean is_required;
-} MillAvroWish;
+} MillAvroFieldRequest;
 
 char *mill_avro_dup_valid_name (const char *name);
 
 /* Returns JSON text. @doc may be empty. Errors are MILL_ERROR_SETTINGS. */
-char *mill_avro_generate (const MillAvroWish *wishes,
-                          guint n_wishes,
+char *mill_avro_generate (const MillAvroFieldRequest *requests,
+                          guint n_requests,
                           const char *record_name,
                           const char *doc,
                           MillAvroGenerateFlags flags,

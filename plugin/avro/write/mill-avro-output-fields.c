@@ -14,7 +14,7 @@ const MillSetting mill_avro_output_field_columns[] = {
     .flags = MILL_SETTING_FIELD_NAME | MILL_SETTING_REQUIRED },
   { "path", N_ ("Avro path"), N_ ("Where it goes in the record, if not under its own name.") },
   { "type", N_ ("Avro type"), N_ ("Its type in a generated schema, if not the column’s own."),
-    MILL_SETTING_CHOICE, .choices = mill_avro_wish_types },
+    MILL_SETTING_CHOICE, .choices = mill_avro_field_request_types },
   { "precision", N_ ("Precision"), N_ ("The digits of a decimal."), MILL_SETTING_INTEGER,
     .maximum = MILL_LIMIT_DECIMAL_DIGITS },
   { "scale", N_ ("Scale"), N_ ("The places of a decimal."), MILL_SETTING_INTEGER,
@@ -77,17 +77,17 @@ read_line (MillAvroOutputFields *fields,
   mill_field_set_name (renamed, path);
   mill_layout_add (fields->layout, renamed);
   fields->sources[line] = (guint) source;
-  fields->wishes[line] = (MillAvroWish){
+  fields->requests[line] = (MillAvroFieldRequest){
     .field = mill_layout_get_field (fields->layout, line),
     .type = *type ? type : NULL,
     .precision = (int) g_ascii_strtoll (mill_table_get (table, line, "precision"), NULL, 10),
     .scale = (int) g_ascii_strtoll (mill_table_get (table, line, "scale"), NULL, 10),
     .is_required = *mill_table_get (table, line, "required") != '\0',
   };
-  if (!g_str_equal (fields->wishes[line].field->name, path))
+  if (!g_str_equal (fields->requests[line].field->name, path))
     return mill_fail_quoting (error, _ ("another line has the path %s too"), path);
-  if (fields->wishes[line].precision > 0 && !*type)
-    fields->wishes[line].type = "decimal";
+  if (fields->requests[line].precision > 0 && !*type)
+    fields->requests[line].type = "decimal";
   return !*filler || (fields->fillers->pdata[line] = new_filler (field, filler, zone, error));
 }
 
@@ -103,19 +103,19 @@ mill_avro_output_fields_new (const MillTable *table,
   const guint n_columns = n_lines > 0 ? n_lines : mill_layout_get_n_fields (input);
 
   fields->layout = n_lines > 0 ? mill_layout_new () : mill_layout_copy (input);
-  fields->wishes = g_new0 (MillAvroWish, n_columns);
+  fields->requests = g_new0 (MillAvroFieldRequest, n_columns);
   fields->sources = g_new (guint, n_columns);
   fields->fillers = g_ptr_array_new_with_free_func (free_filler);
   g_ptr_array_set_size (fields->fillers, (int) n_columns);
   for (guint i = 0; n_lines == 0 && i < n_columns; i++)
     {
       fields->sources[i] = i;
-      fields->wishes[i].field = mill_layout_get_field (fields->layout, i);
+      fields->requests[i].field = mill_layout_get_field (fields->layout, i);
     }
 
   for (guint i = 0; i < n_lines; i++)
     if (!read_line (fields, table, i, input, zone, error)
-        || (has_schema && (fields->wishes[i].type || fields->wishes[i].is_required)
+        || (has_schema && (fields->requests[i].type || fields->requests[i].is_required)
             && !mill_fail (
                 error,
                 _ ("the schema decides this field’s type; leave type, precision and required empty"))))
@@ -133,7 +133,7 @@ void
 mill_avro_output_fields_free (MillAvroOutputFields *fields)
 {
   mill_layout_unref (fields->layout);
-  g_free (fields->wishes);
+  g_free (fields->requests);
   g_free (fields->sources);
   g_ptr_array_unref (fields->fillers);
   g_free (fields);

@@ -12,9 +12,9 @@ extern const MillSetting mill_avro_output_field_columns[];
 
 typedef struct
 {
-  /* The columns under the names that they are written with, and a wish for each. */
+  /* The columns under the names that they are written with, and a request for each. */
   MillLayout *layout;
-  MillAvroWish *wishes;
+  MillAvroFieldRequest *requests;
 
   /*< private >*/
   guint *sources;

@@ -143,7 +143,7 @@ load_schema (const MillAvroOutput *self, GCancellable *cancellable, GError **err
   char *text = *self->schema_text
                    ? g_strdup (self->schema_text)
                    : mill_avro_generate (
-                       self->fields->wishes, mill_layout_get_n_fields (self->fields->layout),
+                       self->fields->requests, mill_layout_get_n_fields (self->fields->layout),
                        self->record_name, self->doc,
                        (self->dates == DATARUSH_RECORDS ? MILL_AVRO_GENERATE_DATARUSH : 0)
                            | (self->dotted_names == NEST ? MILL_AVRO_GENERATE_NESTED : 0),

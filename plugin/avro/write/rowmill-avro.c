@@ -32,11 +32,11 @@ mill_avro_generate_schema (const MillLayout *layout,
   g_return_val_if_fail (layout && record_name, NULL);
 
   const guint n_columns = mill_layout_get_n_fields (layout);
-  g_autofree MillAvroWish *wishes = g_new0 (MillAvroWish, n_columns);
+  g_autofree MillAvroFieldRequest *requests = g_new0 (MillAvroFieldRequest, n_columns);
 
   for (guint i = 0; i < n_columns; i++)
-    wishes[i].field = mill_layout_get_field (layout, i);
-  return mill_avro_generate (wishes, n_columns, record_name, "", flags, error);
+    requests[i].field = mill_layout_get_field (layout, i);
+  return mill_avro_generate (requests, n_columns, record_name, "", flags, error);
 }
 
 /* What stands at a path that ends on nulls alone is a String, as in Avro Input. */

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "mill-avro-kernels.h"
+#include "mill-avro-scan.h"
+
+G_BEGIN_DECLS
+
+/* Rows are written this many at once, wanted or not. */
+#define MILL_AVRO_SELECTION_SLACK 8
+
+/* Turns scanned records into output rows, a selection at a time. A row is a choice of one row of
+ * marks in each level that is expanded. */
+typedef struct _MillAvroRowSelection MillAvroRowSelection;
+
+struct _MillAvroRowSelection
+{
+  guint n_rows;
+  /* For each level, the offset of each row's marks in its table. */
+  guint32 (*rows)[MILL_AVRO_SELECTION_ROWS + MILL_AVRO_SELECTION_SLACK];
+  /* Whether a row may be absent in some level. */
+  gboolean has_gaps;
+
+  /* These are the owner's to set. @take gets each selection that has reached @max_rows. */
+  const MillAvroScan *scan;
+  guint max_rows;
+  gboolean (*take) (MillAvroRowSelection *selection, gpointer user_data, GError **error);
+  gpointer user_data;
+
+  /*< private >*/
+  const MillAvroProjection *projection;
+  gboolean drops_empty;
+  /* The expanded levels, parents first; and how many from each on move together. */
+  guint *order;
+  guint *n_together;
+  guint n_expanded;
+  /* For each level, the row that is chosen now. */
+  guint32 *chosen;
+};
+
+void mill_avro_row_selection_init (MillAvroRowSelection *selection,
+                                   const MillAvroProjection *projection,
+                                   MillAvroSiblings siblings,
+                                   gboolean drops_empty);
+void mill_avro_row_selection_clear (MillAvroRowSelection *selection);
+
+/* Adds the rows of @n_records whose marks start at @first_row. */
+gboolean mill_avro_row_selection_add (MillAvroRowSelection *selection,
+                                      guint32 first_row,
+                                      gsize n_records,
+                                      GError **error);
+
+/* Passes on the rows that it has, if any. */
+gboolean mill_avro_row_selection_flush (MillAvroRowSelection *selection, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,8 @@
+plugin_avro_libschema_la_SOURCES += \
+	%D%/mill-avro-listing.c \
+	%D%/mill-avro-listing.h \
+	%D%/mill-avro-path-parse.c \
+	%D%/mill-avro-path.c \
+	%D%/mill-avro-path.h \
+	%D%/mill-avro-projection.c \
+	%D%/mill-avro-projection.h

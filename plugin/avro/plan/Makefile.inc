@@ -1,0 +1,6 @@
+plugin_avro_libread_la_SOURCES += \
+	%D%/mill-avro-compile.c \
+	%D%/mill-avro-compiler-private.h \
+	%D%/mill-avro-emit.c \
+	%D%/mill-avro-plan.c \
+	%D%/mill-avro-plan.h

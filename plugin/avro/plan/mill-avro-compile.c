@@ -1,0 +1,662 @@
+/* Follows the columns' paths through a schema, and emits the operations that mark what they find.
+ */
+
+#include "config.h"
+
+#include "mill-avro-compiler-private.h"
+#include "mill-avro-logical.h"
+#include "mill-limits.h"
+
+/* Wants that take the same step. */
+typedef struct
+{
+  const MillAvroPathSegment *step;
+  gint64 index;
+  GArray *wants;
+} Group;
+
+static const MillAvroColumn *
+get_column (const MillAvroEmitter *emitter, MillAvroWant want)
+{
+  return mill_avro_projection_get_column (emitter->compiler->plan->projection, want.column);
+}
+
+/* NULL at the end of the path. */
+static const MillAvroPathSegment *
+get_step (const MillAvroEmitter *emitter, MillAvroWant want)
+{
+  const MillAvroPath *path = get_column (emitter, want)->path;
+
+  return want.step < path->n_steps ? &path->steps[want.step] : NULL;
+}
+
+static MillAvroWant
+get_want (const GArray *wants, guint index)
+{
+  return g_array_index (wants, MillAvroWant, index);
+}
+
+static void
+add_want (GArray **wants, MillAvroWant want, guint n_steps)
+{
+  if (!*wants)
+    *wants = g_array_new (FALSE, FALSE, sizeof want);
+  want.step += n_steps;
+  g_array_append_val (*wants, want);
+}
+
+static void
+free_group (gpointer group)
+{
+  g_array_unref (((Group *) group)->wants);
+  g_free (group);
+}
+
+/* Adds @want, past its step, to the group of that @identity. */
+static Group *
+add_to_group (GHashTable *groups,
+              char *identity,
+              const MillAvroPathSegment *step,
+              MillAvroWant want)
+{
+  Group *group = g_hash_table_lookup (groups, identity);
+
+  if (group)
+    g_free (identity);
+  else
+    g_hash_table_insert (groups, identity, group = g_new0 (Group, 1));
+  group->step = step;
+  add_want (&group->wants, want, 1);
+  return group;
+}
+
+static GHashTable *
+new_groups (void)
+{
+  return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_group);
+}
+
+static void
+note_dead_end (MillAvroEmitter *emitter, MillAvroWant want, const MillAvroType *type)
+{
+  MillAvroReach *reach = &emitter->compiler->reaches[want.column];
+
+  if (!reach->type || want.step > reach->step
+      || (want.step == reach->step
+          && (reach->type->kind == MILL_AVRO_NULL
+              || (type->kind == MILL_AVRO_RECORD && reach->type->kind != MILL_AVRO_RECORD))))
+    reach->step = want.step, reach->type = type;
+}
+
+static MillAvroLookupRule *
+get_rule (MillAvroCompiler *compiler, const MillAvroPathSegment *step)
+{
+  MillAvroLookupRule *rule = g_hash_table_lookup (compiler->rules, step);
+
+  if (!rule)
+    {
+      rule = g_new0 (MillAvroLookupRule, 1);
+      rule->step = step;
+      rule->names = g_hash_table_new (g_str_hash, g_str_equal);
+      g_hash_table_insert (compiler->rules, (gpointer) step, rule);
+      g_ptr_array_add (compiler->plan->lookup_rules, rule);
+    }
+  return rule;
+}
+
+static void
+note_marked (MillAvroEmitter *emitter, guint32 slot)
+{
+  const guint32 pair[] = { emitter->level, slot };
+
+  g_array_append_vals (emitter->compiler->marked, pair, 2);
+}
+
+static void
+add_origin (MillAvroEmitter *emitter, MillAvroWant want, MillAvroOrigin origin)
+{
+  origin.field = origin.is_json ? mill_field_new ("", MILL_STORAGE_UTF8)
+                 : origin.type  ? mill_avro_logical_new_field (origin.type, "")
+                                : mill_field_new ("", MILL_STORAGE_INT64);
+  emitter->compiler->reaches[want.column].has_arrived = TRUE;
+  emitter->compiler->effort++;
+  g_array_append_val (emitter->compiler->plan->origins[want.column], origin);
+}
+
+/* Gives the columns of @wants a new slot, which holds a value of @type. */
+static guint32
+add_slot (MillAvroEmitter *emitter,
+          GArray *wants,
+          const MillAvroType *type,
+          gboolean is_optional,
+          gboolean is_json)
+{
+  if (!wants)
+    return MILL_AVRO_NO_SLOT;
+
+  const guint32 slot = emitter->compiler->plan->tables[emitter->level].n_slots++;
+  note_marked (emitter, slot);
+  for (guint i = 0; i < wants->len; i++)
+    add_origin (emitter, get_want (wants, i),
+                (MillAvroOrigin){ slot, type, !is_optional && !emitter->is_conditional, is_json });
+  return slot;
+}
+
+/* Sorts @wants into those that end at a value of @type and those that go on into it. */
+static void
+split_wants (MillAvroEmitter *emitter,
+             const MillAvroType *type,
+             GArray *wants,
+             GArray **ending,
+             GArray **going_on)
+{
+  const gboolean is_single = type->kind <= MILL_AVRO_ENUM;
+
+  for (guint i = 0; wants && i < wants->len; i++)
+    {
+      const MillAvroWant want = get_want (wants, i);
+      const MillAvroColumn *column = get_column (emitter, want);
+      const gboolean is_ignored = is_single && emitter->compiler->options->is_pdi
+                                  && column->value_level == emitter->level
+                                  && !(column->flags & MILL_AVRO_ONLY_FIELDS);
+
+      if (get_step (emitter, want) && !(is_ignored && type->kind != MILL_AVRO_NULL))
+        {
+          if (is_single)
+            note_dead_end (emitter, want, type);
+          else
+            add_want (going_on, want, 0);
+        }
+      else if (type->kind == MILL_AVRO_NULL
+               || ((column->flags & MILL_AVRO_NO_RECORDS) && type->kind == MILL_AVRO_RECORD
+                   && mill_avro_type_is_container (type)))
+        emitter->compiler->reaches[want.column].has_arrived = TRUE;
+      else
+        add_want (ending, want, 0);
+    }
+}
+
+/* A routine for the rows of the same level that does not always run. */
+static const MillAvroRoutine *
+compile_routine (MillAvroEmitter *parent, const MillAvroType *type, GArray *wants)
+{
+  MillAvroEmitter emitter = { parent->compiler, .level = parent->level, .is_conditional = TRUE };
+
+  if (!wants)
+    return mill_avro_compiler_get_skip (parent->compiler, type);
+  mill_avro_compile (&emitter, type, wants);
+  return mill_avro_emit_finish (&emitter);
+}
+
+/* PDI 8.0 wrote fields as NAME_delimiter_TYPE_delimiter_NULLABLE. */
+static Group *
+find_field_group (const MillAvroEmitter *emitter, GHashTable *groups, const char *name)
+{
+  Group *group = g_hash_table_lookup (groups, name);
+  const char *cut = emitter->compiler->options->is_pdi ? strstr (name, "_delimiter_") : NULL;
+  g_autofree char *short_name = cut ? g_strndup (name, (gsize) (cut - name)) : NULL;
+
+  return group || !short_name ? group : g_hash_table_lookup (groups, short_name);
+}
+
+/* Any field may be the one that a row's lookup names. */
+static void
+peek_at_field (MillAvroEmitter *emitter, const MillAvroField *field, GHashTable *lookups)
+{
+  GHashTableIter iter;
+  Group *group;
+
+  g_hash_table_iter_init (&iter, lookups);
+  while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &group))
+    {
+      MillAvroCase *match = mill_avro_compiler_keep (emitter->compiler, g_new0 (MillAvroCase, 1));
+      const MillAvroRoutine *routine = compile_routine (emitter, field->type, group->wants);
+      MillAvroOp *op = mill_avro_emit (emitter, MILL_AVRO_OP_PEEK);
+
+      match->key = field->name;
+      match->key_bytes = strlen (field->name);
+      op->cases = match;
+      op->operand = group->step->number + 1;
+      op->routine = routine;
+    }
+}
+
+static void
+compile_record (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants)
+{
+  g_autoptr (GHashTable) named = new_groups ();
+  g_autoptr (GHashTable) lookups = new_groups ();
+
+  for (guint i = 0; i < wants->len; i++)
+    {
+      const MillAvroWant want = get_want (wants, i);
+      const MillAvroPathSegment *step = get_step (emitter, want);
+
+      note_dead_end (emitter, want, type);
+      if (step->key)
+        add_to_group (named, g_strdup (step->key), step, want);
+      else if (step->parts)
+        {
+          MillAvroLookupRule *rule = get_rule (emitter->compiler, step);
+
+          add_to_group (lookups, g_strdup_printf ("%u", step->number), step, want);
+          rule->takes_any |= emitter->compiler->options->allow_missing_lookups;
+          for (guint j = 0; j < type->declared->n_members; j++)
+            g_hash_table_add (rule->names, (gpointer) type->declared->fields[j].name);
+        }
+    }
+
+  mill_avro_emit_enter (emitter);
+  for (guint i = 0; i < type->n_members; i++)
+    {
+      const MillAvroField *field = &type->fields[i];
+      const Group *group = field->name ? find_field_group (emitter, named, field->name) : NULL;
+
+      if (field->name)
+        peek_at_field (emitter, field, lookups);
+      mill_avro_compile (emitter, field->type, group ? group->wants : NULL);
+    }
+  emitter->depth--;
+}
+
+static void
+emit_expansion (MillAvroEmitter *emitter, const MillAvroType *type, const Group *group)
+{
+  MillAvroEmitter element = { emitter->compiler, .level = group->step->number };
+  MillAvroTable *table = &emitter->compiler->plan->tables[element.level];
+  g_autoptr (GArray) keys = NULL;
+  g_autoptr (GArray) values = NULL;
+
+  for (guint i = 0; i < group->wants->len; i++)
+    {
+      const MillAvroWant want = get_want (group->wants, i);
+      const MillAvroPathSegment *step = get_step (emitter, want);
+
+      if (step && step->kind == MILL_AVRO_PATH_AT_INDEX)
+        {
+          if (table->index_slot == MILL_AVRO_NO_SLOT)
+            table->index_slot = table->n_slots++;
+          if (!emitter->compiler->reaches[want.column].has_arrived)
+            add_origin (emitter, want, (MillAvroOrigin){ .slot = table->index_slot });
+        }
+      else if (!step || step->kind != MILL_AVRO_PATH_AT_KEY)
+        add_want (&values, want, 0);
+      else if (type->kind == MILL_AVRO_MAP)
+        add_want (&keys, want, 1);
+      else
+        note_dead_end (emitter, want, type);
+    }
+
+  /* Another branch of a union may fill rows of the same level. */
+  element.is_conditional = emitter->is_conditional;
+  if (type->kind == MILL_AVRO_MAP)
+    mill_avro_emit_value (&element, &mill_avro_key_type,
+                          add_slot (&element, keys, &mill_avro_key_type, FALSE, FALSE));
+  mill_avro_compile (&element, type->item, values);
+
+  MillAvroRoutine *routine = mill_avro_emit_finish (&element);
+  MillAvroOp *op = mill_avro_emit (emitter, MILL_AVRO_OP_EXPAND);
+  routine->table = table;
+  op->routine = routine;
+  op->size = element.level;
+  note_marked (emitter, table->link_slot);
+  note_marked (emitter, table->link_slot + 1);
+}
+
+static void
+fill_case (MillAvroEmitter *emitter,
+           const MillAvroType *type,
+           const Group *group,
+           MillAvroCase *pick)
+{
+  GArray *marked = emitter->compiler->marked;
+  const guint first = marked->len;
+
+  pick->routine = compile_routine (emitter, type->item, group->wants);
+  pick->index = group->index;
+  pick->key = group->step->key;
+  pick->key_bytes = pick->key ? strlen (pick->key) : 0;
+
+  guint32 *slots
+      = mill_avro_compiler_keep (emitter->compiler, g_new (guint32, (marked->len - first) / 2 + 1));
+  for (guint i = first; i < marked->len; i += 2)
+    if (g_array_index (marked, guint32, i) == emitter->level)
+      slots[pick->n_slots++] = g_array_index (marked, guint32, i + 1);
+  pick->slots = slots;
+}
+
+static int
+compare_cases (gconstpointer a, gconstpointer b)
+{
+  const MillAvroCase *x = a, *y = b;
+
+  if (x->index != y->index)
+    return x->index < y->index ? -1 : 1;
+  return mill_avro_compare_keys (x->key, x->key_bytes, y->key, y->key_bytes);
+}
+
+static void
+emit_picks (MillAvroEmitter *emitter,
+            const MillAvroType *type,
+            const Group *const *groups,
+            guint n_groups)
+{
+  MillAvroCase *cases
+      = mill_avro_compiler_keep (emitter->compiler, g_new0 (MillAvroCase, n_groups));
+
+  for (guint i = 0; i < n_groups; i++)
+    fill_case (emitter, type, groups[i], &cases[i]);
+  qsort (cases, n_groups, sizeof *cases, compare_cases);
+
+  MillAvroOp *op = mill_avro_emit (emitter, MILL_AVRO_OP_PICK);
+  op->type = type;
+  op->routine = mill_avro_compiler_get_skip (emitter->compiler, type->item);
+  op->cases = cases;
+  op->size = n_groups;
+  op->operand = groups[0]->step->parts ? groups[0]->step->number + 1 : 0;
+}
+
+/* Sorts a want into the picks that are known now, which share one pass over the collection, or
+ * into a pass of its own. */
+static void
+group_element (MillAvroEmitter *emitter,
+               const MillAvroType *type,
+               MillAvroWant want,
+               GHashTable *picks,
+               GHashTable *passes)
+{
+  const MillAvroPathSegment *step = get_step (emitter, want);
+  const gboolean is_map = type->kind == MILL_AVRO_MAP;
+  gint64 index;
+
+  note_dead_end (emitter, want, type);
+  if (get_column (emitter, want)->flags & MILL_AVRO_ONLY_FIELDS)
+    return;
+
+  if (step->parts)
+    {
+      MillAvroLookupRule *rule = get_rule (emitter->compiler, step);
+
+      *(is_map ? &rule->takes_any : &rule->takes_index) = TRUE;
+      add_to_group (passes, g_strdup_printf ("$%u", step->number), step, want);
+    }
+  else if (step->kind == MILL_AVRO_PATH_EXPAND || step->kind == MILL_AVRO_PATH_LIST)
+    add_to_group (passes, g_strdup_printf ("*%u", step->number), step, want);
+  else if (step->kind == MILL_AVRO_PATH_BLANK)
+    add_to_group (picks, g_strdup (""), step, want)->index = G_MININT64;
+  else if (is_map)
+    add_to_group (picks, g_strconcat ("=", step->key, NULL), step, want);
+  else if (mill_avro_key_to_index (step->key, strlen (step->key), &index)
+           && (index >= 0 || emitter->compiler->options->is_pdi))
+    add_to_group (picks, g_strdup_printf ("%" G_GINT64_FORMAT, index), step, want)->index = index;
+}
+
+static void
+emit_pass (MillAvroEmitter *emitter, const MillAvroType *type, const Group *group)
+{
+  mill_avro_emit_enter (emitter);
+  if (group->step->parts)
+    emit_picks (emitter, type, &group, 1);
+  else
+    emit_expansion (emitter, type, group);
+  emitter->depth--;
+}
+
+static void
+compile_collection (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants)
+{
+  g_autoptr (GHashTable) picks = new_groups ();
+  g_autoptr (GHashTable) passes = new_groups ();
+
+  for (guint i = 0; i < wants->len; i++)
+    group_element (emitter, type, get_want (wants, i), picks, passes);
+
+  /* Every pass but the last goes back to the start. */
+  g_autoptr (GList) own = g_hash_table_get_values (passes);
+  for (const GList *pass = own; pass; pass = pass->next)
+    if (pass->next || g_hash_table_size (picks) > 0)
+      {
+        MillAvroEmitter peek = { emitter->compiler, .level = emitter->level,
+                                 .is_conditional = emitter->is_conditional };
+
+        emit_pass (&peek, type, pass->data);
+        mill_avro_emit (emitter, MILL_AVRO_OP_PEEK)->routine = mill_avro_emit_finish (&peek);
+      }
+    else
+      emit_pass (emitter, type, pass->data);
+
+  g_autoptr (GPtrArray) known = g_ptr_array_new ();
+  g_autoptr (GList) values = g_hash_table_get_values (picks);
+  for (const GList *value = values; value; value = value->next)
+    g_ptr_array_add (known, value->data);
+  if (known->len > 0)
+    {
+      mill_avro_emit_enter (emitter);
+      emit_picks (emitter, type, (const Group *const *) known->pdata, known->len);
+      emitter->depth--;
+    }
+  else if (!own)
+    mill_avro_emit_skip (emitter, type);
+}
+
+/* The number of steps from @want on that spell the name of @branch, or 0. */
+static guint
+match_branch (const MillAvroEmitter *emitter, MillAvroWant want, const MillAvroType *branch)
+{
+  const MillAvroPathSegment *step = get_step (emitter, want);
+  const char *rest = mill_avro_type_get_label (branch);
+
+  if (step && step->key && g_strcmp0 (step->key, branch->name) == 0)
+    return 1;
+  for (guint n = 1;
+       (step = get_step (emitter, want)) && step->key && g_str_has_prefix (rest, step->key);
+       n++, want.step++)
+    {
+      rest += strlen (step->key);
+      if (!*rest)
+        return n;
+      if (*rest++ != '.')
+        break;
+    }
+  return 0;
+}
+
+/* Whether @want names one of the union's branches. A union of null and one record or map stays
+ * transparent, since the name may as well be a field or key. */
+static gboolean
+goes_by_type (const MillAvroEmitter *emitter, MillAvroWant want, const MillAvroType *declared)
+{
+  const MillAvroType *named = NULL;
+  guint n_values = 0;
+
+  if (!emitter->compiler->options->unions_by_type || declared->kind != MILL_AVRO_UNION)
+    return FALSE;
+  for (guint i = 0; i < declared->n_members; i++)
+    if (declared->branches[i]->kind != MILL_AVRO_NULL)
+      {
+        n_values++;
+        if (match_branch (emitter, want, declared->branches[i]))
+          named = declared->branches[i];
+      }
+  return named
+         && (n_values > 1
+             || (named->kind != MILL_AVRO_MAP
+                 && (named->kind != MILL_AVRO_RECORD
+                     || mill_avro_type_find_member (named, get_step (emitter, want)->key) < 0)));
+}
+
+static GArray *
+new_branch_wants (MillAvroEmitter *emitter,
+                  const MillAvroType *type,
+                  const MillAvroType *branch,
+                  GArray *wants)
+{
+  GArray *own = NULL;
+
+  emitter->compiler->effort += wants->len / 64;
+  for (guint i = 0; i < wants->len; i++)
+    {
+      const MillAvroWant want = get_want (wants, i);
+      guint n_steps = 0;
+
+      if (!goes_by_type (emitter, want, type->declared)
+          || (n_steps = match_branch (emitter, want, branch)))
+        add_want (&own, want, n_steps);
+    }
+  return own;
+}
+
+/* Many wants and many branches must not take their product in time: a record then gets only the
+ * wants that name one of its fields, from @by_key, and those that name none, from @others. */
+static void
+index_wants (MillAvroEmitter *emitter,
+             const MillAvroType *type,
+             GArray *wants,
+             GHashTable *by_key,
+             GArray **others)
+{
+  for (guint i = 0; i < wants->len; i++)
+    {
+      const MillAvroWant want = get_want (wants, i);
+      const MillAvroPathSegment *step = get_step (emitter, want);
+
+      if (!step || !step->key || goes_by_type (emitter, want, type->declared))
+        add_want (others, want, 0);
+      else
+        add_to_group (by_key, g_strdup (step->key), step,
+                      (MillAvroWant){ want.column, want.step - 1 });
+    }
+}
+
+static GArray *
+new_record_wants (MillAvroEmitter *emitter,
+                  const MillAvroType *type,
+                  const MillAvroType *record,
+                  GHashTable *by_key,
+                  GArray *others)
+{
+  GArray *own = others ? new_branch_wants (emitter, type, record, others) : NULL;
+
+  for (guint i = 0; i < record->n_members; i++)
+    {
+      const Group *group = record->fields[i].name
+                               ? find_field_group (emitter, by_key, record->fields[i].name)
+                               : NULL;
+
+      for (guint j = 0; group && j < group->wants->len; j++)
+        add_want (&own, get_want (group->wants, j), 0);
+    }
+  return own;
+}
+
+static void
+compile_union (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants)
+{
+  const MillAvroType *optional = mill_avro_get_optional_value (type);
+
+  if (optional || type->is_implicit)
+    {
+      g_autoptr (GArray) own
+          = new_branch_wants (emitter, type, optional ? optional : type->branches[0], wants);
+      g_autoptr (GArray) ending = NULL;
+
+      if (!optional)
+        mill_avro_compile (emitter, type->branches[0], own);
+      else
+        {
+          split_wants (emitter, optional, own, &ending, NULL);
+          mill_avro_emit_value (emitter, type, add_slot (emitter, ending, optional, TRUE, FALSE));
+        }
+      return;
+    }
+
+  MillAvroCase *cases
+      = mill_avro_compiler_keep (emitter->compiler, g_new0 (MillAvroCase, type->n_members + 1));
+  g_autoptr (GHashTable) by_key = new_groups ();
+  g_autoptr (GArray) others = NULL;
+
+  index_wants (emitter, type, wants, by_key, &others);
+  for (guint i = 0, n_records = 0; i < type->n_members; i++)
+    {
+      /* The first record sees all, so that a wrong name is explained by its fields. */
+      g_autoptr (GArray) own
+          = type->branches[i]->kind == MILL_AVRO_RECORD && n_records++ > 0
+                ? new_record_wants (emitter, type, type->branches[i], by_key, others)
+                : new_branch_wants (emitter, type, type->branches[i], wants);
+
+      if (type->branches[i]->kind == MILL_AVRO_NULL)
+        split_wants (emitter, type->branches[i], own, NULL, NULL);
+      else
+        cases[i].routine = compile_routine (emitter, type->branches[i], own);
+    }
+
+  MillAvroOp *op = mill_avro_emit (emitter, MILL_AVRO_OP_UNION);
+  op->size = type->n_members;
+  op->cases = cases;
+}
+
+static void
+compile_constant (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants)
+{
+  MillBuffer *constants = &emitter->compiler->plan->constants;
+  const MillAvroRoutine *routine = compile_routine (emitter, type->item, wants);
+  MillAvroOp *op = mill_avro_emit (emitter, MILL_AVRO_OP_CONSTANT);
+
+  op->routine = routine;
+  op->size = (guint32) constants->size_bytes;
+  emitter->compiler->effort += type->size_bytes / 64;
+  /* One more byte, so that the plan has constants even if this one takes none. */
+  mill_buffer_append (constants, type->constant, type->size_bytes);
+  mill_buffer_append_byte (constants, 0);
+}
+
+static void
+compile_container (MillAvroEmitter *emitter,
+                   const MillAvroType *type,
+                   GArray *ending,
+                   GArray *going_on,
+                   gboolean is_json)
+{
+  const guint32 slot = add_slot (emitter, ending, type, FALSE, is_json);
+
+  if (ending)
+    mill_avro_emit (emitter, MILL_AVRO_OP_MARK)->slot = slot;
+  if (!going_on)
+    mill_avro_emit_skip (emitter, type);
+  else if (type->kind == MILL_AVRO_RECORD)
+    compile_record (emitter, type, going_on);
+  else
+    compile_collection (emitter, type, going_on);
+  if (ending)
+    mill_avro_emit (emitter, MILL_AVRO_OP_SPAN)->slot = slot;
+}
+
+void
+mill_avro_compile_whole (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants)
+{
+  compile_container (emitter, type, wants, NULL, TRUE);
+}
+
+void
+mill_avro_compile (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants)
+{
+  g_autoptr (GArray) ending = NULL;
+  g_autoptr (GArray) going_on = NULL;
+
+  if (!wants || type->kind == MILL_AVRO_MISMATCH)
+    mill_avro_emit_skip (emitter, type);
+  else if (emitter->compiler->effort++ > MILL_LIMIT_PLAN_OPERATIONS)
+    return;
+  else if (type->kind == MILL_AVRO_UNION)
+    compile_union (emitter, type, wants);
+  else if (type->kind == MILL_AVRO_CONSTANT)
+    compile_constant (emitter, type, wants);
+  else
+    {
+      split_wants (emitter, type, wants, &ending, &going_on);
+      if (type->kind > MILL_AVRO_ENUM)
+        compile_container (emitter, type, ending, going_on, mill_avro_type_is_container (type));
+      else if (type->kind != MILL_AVRO_NULL)
+        mill_avro_emit_value (emitter, type, add_slot (emitter, ending, type, FALSE, FALSE));
+    }
+}

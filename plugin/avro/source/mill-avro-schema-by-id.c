@@ -1,0 +1,262 @@
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "mill-avro-cache.h"
+#include "mill-avro-fingerprint.h"
+#include "mill-avro-known.h"
+#include "mill-avro-schema-by-id.h"
+#include "mill-fail.h"
+#include "mill-location.h"
+
+struct _MillAvroSchemaById
+{
+  const MillAvroSettings *settings;
+  MillAvroSchemaCache *schema_cache;
+  GCancellable *cancellable;
+  GArray *given;
+  /* A set of Given. */
+  GHashTable *by_id;
+  /* NULL if there is none. */
+  MillAvroRegistry *registry;
+  /* By id: what the registry gave, and why it gave nothing. The second may be NULL. */
+  MillAvroCache *fetched;
+  MillAvroCache *unknown;
+};
+
+/* It starts with its key. */
+typedef struct
+{
+  MillAvroId id;
+  MillAvroSchema *schema;
+  char *name;
+  MillAvroFingerprint fingerprint;
+} Given;
+
+static void
+free_given (gpointer data)
+{
+  Given *given = data;
+
+  mill_avro_schema_unref (given->schema);
+  g_free (given->name);
+  g_free (given);
+}
+
+static gboolean
+ids_equal (gconstpointer a, gconstpointer b)
+{
+  return mill_avro_id_equal (a, b);
+}
+
+static gboolean
+parse_number (const char *text, MillAvroId *id, GError **error)
+{
+  gint64 number;
+
+  if (!g_ascii_string_to_signed (text, 10, G_MININT32, G_MAXINT32, &number, NULL))
+    return mill_fail_quoting (
+        error,
+        _ ("%s is not a schema id; an id is a whole number, and its file has a name such as 12.avsc"),
+        text);
+  *id = mill_avro_id_for_number ((gint32) number);
+  return TRUE;
+}
+
+/* @number is the schema's id, for the framings that have numbers. A schema that @yields is left out
+ * if its id is taken. */
+static gboolean
+add_given (MillAvroSchemaById *writers,
+           MillAvroSchema *schema,
+           const char *name,
+           const char *number,
+           gboolean yields,
+           GError **error)
+{
+  Given given = { .id.kind = MILL_AVRO_ID_FINGERPRINT };
+
+  if (!mill_avro_fingerprint (schema, &given.fingerprint, error))
+    return mill_fail_at (error, name);
+  given.id.low = given.fingerprint.canonical;
+  if (writers->settings->framing != MILL_AVRO_FRAMING_SINGLE_OBJECT
+      && !parse_number (number, &given.id, error))
+    return mill_fail_at (error, name);
+
+  const Given *other = g_hash_table_lookup (writers->by_id, &given);
+  g_autofree char *id = mill_avro_id_to_string (&given.id);
+
+  if (other)
+    return yields || memcmp (&other->fingerprint, &given.fingerprint, sizeof given.fingerprint) == 0
+           || mill_fail (
+               error,
+               _ ("%s and %s have the same id, %s, but differ in their types or logical types"),
+               other->name, name, id);
+  given.schema = mill_avro_schema_ref (schema);
+  given.name = g_strdup (name);
+  g_hash_table_add (writers->by_id, g_memdup2 (&given, sizeof given));
+  mill_avro_known_add (writers->given, schema, name);
+  return TRUE;
+}
+
+static gboolean
+add_files (MillAvroSchemaById *writers, GError **error)
+{
+  g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_free);
+
+  for (char **location = writers->settings->writer_schemas; *location; location++)
+    if (!mill_location_expand (*location, files, writers->cancellable, error))
+      return FALSE;
+  for (guint i = 0; i < files->len; i++)
+    {
+      MillAvroSchema *schema = mill_avro_schema_cache_load (writers->schema_cache, files->pdata[i],
+                                                            writers->cancellable, error);
+      g_autofree char *name = mill_location_dup_display_name (files->pdata[i]);
+      g_autofree char *number = g_path_get_basename (name);
+
+      number[strcspn (number, ".")] = '\0';
+      if (!schema || !add_given (writers, schema, name, number, FALSE, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+add_table (MillAvroSchemaById *writers, GError **error)
+{
+  const MillTable *table = writers->settings->schema_ids;
+
+  for (guint line = 0; line < mill_table_get_n_lines (table); line++)
+    {
+      const char *text = mill_table_get (table, line, "schema");
+      g_autofree char *name = g_strdup_printf (_ ("schema-ids, line %u"), line + 1);
+      MillAvroSchema *schema
+          = mill_avro_schema_cache_parse (writers->schema_cache, name, text, strlen (text), error);
+
+      if (!schema && error)
+        (*error)->code = MILL_ERROR_SETTINGS;
+      if (!schema
+          || !add_given (writers, schema, name, mill_table_get (table, line, "id"), FALSE, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+MillAvroSchemaById *
+mill_avro_schema_by_id_new (const MillAvroSettings *settings,
+                            MillAvroSchemaCache *schema_cache,
+                            MillAvroSchema *reader,
+                            GCancellable *cancellable,
+                            GError **error)
+{
+  MillAvroSchemaById *writers = g_new (MillAvroSchemaById, 1);
+
+  *writers = (MillAvroSchemaById){
+    settings,
+    schema_cache,
+    cancellable,
+    mill_avro_known_new (),
+    g_hash_table_new_full (g_int64_hash, ids_equal, free_given, NULL),
+    .fetched = mill_avro_cache_new ((GDestroyNotify) mill_avro_schema_unref),
+  };
+  if (!add_files (writers, error) || !add_table (writers, error)
+      || (reader && settings->framing == MILL_AVRO_FRAMING_SINGLE_OBJECT
+          && !add_given (writers, reader, "schema", NULL, TRUE, error))
+      || (*settings->registry.urls
+          && !(writers->registry
+               = mill_avro_registry_new (&settings->registry, settings->framing, error))))
+    g_clear_pointer (&writers, mill_avro_schema_by_id_free);
+  return writers;
+}
+
+void
+mill_avro_schema_by_id_free (MillAvroSchemaById *writers)
+{
+  mill_avro_schema_by_id_forget_unknown (writers);
+  mill_avro_cache_free (writers->fetched);
+  g_clear_pointer (&writers->registry, mill_avro_registry_free);
+  g_hash_table_unref (writers->by_id);
+  g_array_unref (writers->given);
+  g_free (writers);
+}
+
+void
+mill_avro_schema_by_id_list_given (const MillAvroSchemaById *writers, GArray *known)
+{
+  for (guint i = 0; i < writers->given->len; i++)
+    {
+      const MillAvroKnown *each = &g_array_index (writers->given, MillAvroKnown, i);
+
+      mill_avro_known_add (known, each->schema, each->name);
+    }
+}
+
+static MillAvroSchema *
+fetch (MillAvroSchemaById *writers, const MillAvroId *id, GError **error)
+{
+  g_autoptr (GArray) texts
+      = mill_avro_registry_fetch (writers->registry, id, writers->cancellable, error);
+
+  if (!texts)
+    return NULL;
+
+  const MillAvroSchemaText *all = (gconstpointer) texts->data;
+  MillAvroSchema *schema
+      = mill_avro_schema_parse (&all[texts->len - 1], all, texts->len - 1,
+                                mill_avro_get_parse_flags (writers->settings), error);
+  if (!schema)
+    return NULL;
+
+  /* Schemas are told apart by their texts, and two versions may differ in their references alone.
+   */
+  GByteArray *whole = g_byte_array_new ();
+  for (guint i = 0; i < texts->len; i++)
+    g_byte_array_append (whole, (const guint8 *) all[i].text, (guint) all[i].size_bytes);
+  g_bytes_unref (schema->text);
+  schema->text = g_byte_array_free_to_bytes (whole);
+
+  mill_avro_cache_add (writers->fetched, id, sizeof *id, schema, schema->text_bytes);
+  return schema;
+}
+
+MillAvroSchema *
+mill_avro_schema_by_id_get (MillAvroSchemaById *writers, const MillAvroId *id, GError **error)
+{
+  const Given *given = g_hash_table_lookup (writers->by_id, id);
+  MillAvroSchema *schema
+      = given ? given->schema : mill_avro_cache_get (writers->fetched, id, sizeof *id);
+  const char *reason = NULL;
+  GError *failure = NULL;
+
+  if (schema)
+    return schema;
+  if (!writers->registry)
+    {
+      g_autofree char *text = mill_avro_id_to_string (id);
+
+      g_set_error (error, MILL_ERROR, MILL_ERROR_DATA,
+                   id->kind == MILL_AVRO_ID_FINGERPRINT
+                       ? _ ("none of the schemas given has the fingerprint %s")
+                       : _ ("none of the schemas given has the id %s"),
+                   text);
+      return NULL;
+    }
+  if (writers->unknown && (reason = mill_avro_cache_get (writers->unknown, id, sizeof *id)))
+    g_set_error_literal (error, MILL_ERROR, MILL_ERROR_DATA, reason);
+  if (reason || (schema = fetch (writers, id, &failure)))
+    return schema;
+
+  if (g_error_matches (failure, MILL_ERROR, MILL_ERROR_DATA))
+    {
+      if (!writers->unknown)
+        writers->unknown = mill_avro_cache_new (g_free);
+      mill_avro_cache_add (writers->unknown, id, sizeof *id, g_strdup (failure->message), 0);
+    }
+  g_propagate_error (error, failure);
+  return NULL;
+}
+
+void
+mill_avro_schema_by_id_forget_unknown (MillAvroSchemaById *writers)
+{
+  g_clear_pointer (&writers->unknown, mill_avro_cache_free);
+}

@@ -1,0 +1,148 @@
+#include "config.h"
+
+#include "mill-avro-cache.h"
+#include "mill-avro-container.h"
+#include "mill-avro-schema-cache.h"
+#include "mill-limits.h"
+#include "mill-location.h"
+
+struct _MillAvroSchemaCache
+{
+  MillAvroParseFlags flags;
+  /* MillAvroSchemaText, which own their strings. */
+  GArray *imports;
+  MillAvroCache *by_text;
+  MillAvroCache *by_location;
+};
+
+static void
+clear_import (gpointer data)
+{
+  MillAvroSchemaText *import = data;
+
+  g_free ((char *) import->name);
+  g_free ((char *) import->text);
+}
+
+static gboolean
+add_imports (MillAvroSchemaCache *schema_cache,
+             const char *const *locations,
+             GCancellable *cancellable,
+             GError **error)
+{
+  g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_free);
+
+  for (; *locations; locations++)
+    if (!mill_location_expand (*locations, files, cancellable, error))
+      return FALSE;
+
+  for (guint i = 0; i < files->len; i++)
+    {
+      GBytes *bytes
+          = mill_location_load (files->pdata[i], MILL_LIMIT_SCHEMA_BYTES, cancellable, error);
+      MillAvroSchemaText import;
+
+      if (!bytes)
+        return FALSE;
+      import.name = mill_location_dup_display_name (files->pdata[i]);
+      import.text = g_bytes_unref_to_data (bytes, &import.size_bytes);
+      g_array_append_val (schema_cache->imports, import);
+    }
+  return TRUE;
+}
+
+MillAvroSchemaCache *
+mill_avro_schema_cache_new (const char *const *imports,
+                            MillAvroParseFlags flags,
+                            GCancellable *cancellable,
+                            GError **error)
+{
+  MillAvroSchemaCache *schema_cache = g_new0 (MillAvroSchemaCache, 1);
+
+  schema_cache->flags = flags;
+  schema_cache->imports = g_array_new (FALSE, FALSE, sizeof (MillAvroSchemaText));
+  g_array_set_clear_func (schema_cache->imports, clear_import);
+  schema_cache->by_text = mill_avro_cache_new ((GDestroyNotify) mill_avro_schema_unref);
+  schema_cache->by_location = mill_avro_cache_new ((GDestroyNotify) mill_avro_schema_unref);
+  if (!add_imports (schema_cache, imports, cancellable, error))
+    g_clear_pointer (&schema_cache, mill_avro_schema_cache_free);
+  return schema_cache;
+}
+
+void
+mill_avro_schema_cache_free (MillAvroSchemaCache *schema_cache)
+{
+  g_array_unref (schema_cache->imports);
+  mill_avro_cache_free (schema_cache->by_text);
+  mill_avro_cache_free (schema_cache->by_location);
+  g_free (schema_cache);
+}
+
+MillAvroSchema *
+mill_avro_schema_cache_parse (MillAvroSchemaCache *schema_cache,
+                              const char *name,
+                              const char *text,
+                              gsize size_bytes,
+                              GError **error)
+{
+  MillAvroSchema *schema = mill_avro_cache_get (schema_cache->by_text, text, size_bytes);
+
+  if (schema)
+    return schema;
+  schema = mill_avro_schema_parse (&(MillAvroSchemaText){ name, text, size_bytes },
+                                   (gconstpointer) schema_cache->imports->data,
+                                   schema_cache->imports->len, schema_cache->flags, error);
+  if (schema)
+    mill_avro_cache_add (schema_cache->by_text, text, size_bytes, schema, schema->text_bytes);
+  return schema;
+}
+
+/* An Avro file stands for the schema in its header. */
+static GBytes *
+load_text (const char *location, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (MillSource) source = mill_source_open (location, cancellable, error);
+  MillAvroWindow window;
+  GBytes *text = NULL;
+  gsize n = 0;
+
+  if (!source)
+    return NULL;
+  mill_avro_window_init (&window, source, cancellable);
+
+  /* One byte too many is enough for the parser to name the limit. */
+  const guint8 *bytes = mill_avro_window_peek (&window, 0, MILL_LIMIT_SCHEMA_BYTES + 1, &n, error);
+  if (bytes)
+    text = g_bytes_new (bytes, n);
+  mill_avro_window_clear (&window);
+  if (n < 4 || memcmp (g_bytes_get_data (text, NULL), "Obj\1", 4) != 0)
+    return text;
+
+  g_autoptr (GBytes) start = text;
+  g_autoptr (MillSource) header = mill_source_new_for_bytes (mill_source_get_name (source), start);
+  g_autoptr (MillAvroContainer) container
+      = mill_avro_container_open (header, 0, cancellable, error);
+  return container ? g_bytes_ref (container->schema) : NULL;
+}
+
+MillAvroSchema *
+mill_avro_schema_cache_load (MillAvroSchemaCache *schema_cache,
+                             const char *location,
+                             GCancellable *cancellable,
+                             GError **error)
+{
+  MillAvroSchema *schema
+      = mill_avro_cache_get (schema_cache->by_location, location, strlen (location));
+
+  if (schema)
+    return schema;
+
+  g_autoptr (GBytes) text = load_text (location, cancellable, error);
+  g_autofree char *name = mill_location_dup_display_name (location);
+  if (text
+      && (schema = mill_avro_schema_cache_parse (schema_cache, name, g_bytes_get_data (text, NULL),
+                                                 g_bytes_get_size (text), error)))
+    mill_avro_cache_add (schema_cache->by_location, location, strlen (location),
+                         mill_avro_schema_ref (schema), schema->text_bytes);
+  return schema;
+}

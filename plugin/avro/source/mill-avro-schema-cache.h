@@ -1,0 +1,31 @@
+#pragma once
+
+#include <gio/gio.h>
+
+#include "mill-avro-schema.h"
+
+G_BEGIN_DECLS
+
+/* The schemas that a step meets, each parsed once while it is in use. */
+typedef struct _MillAvroSchemaCache MillAvroSchemaCache;
+
+/* Reads the files at the locations of @imports, whose named types every schema may use. */
+MillAvroSchemaCache *mill_avro_schema_cache_new (const char *const *imports,
+                                                 MillAvroParseFlags flags,
+                                                 GCancellable *cancellable,
+                                                 GError **error);
+void mill_avro_schema_cache_free (MillAvroSchemaCache *schema_cache);
+
+/* The schema_cache keeps the results at least until the next but one call. @name is for messages.
+ */
+MillAvroSchema *mill_avro_schema_cache_parse (MillAvroSchemaCache *schema_cache,
+                                              const char *name,
+                                              const char *text,
+                                              gsize size_bytes,
+                                              GError **error);
+MillAvroSchema *mill_avro_schema_cache_load (MillAvroSchemaCache *schema_cache,
+                                             const char *location,
+                                             GCancellable *cancellable,
+                                             GError **error);
+
+G_END_DECLS
