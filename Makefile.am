@@ -12,7 +12,7 @@ pkginclude_HEADERS =
 BUILT_SOURCES =
 CLEANFILES =
 TESTS =
-EXTRA_DIST = LICENSE README.md autogen.sh dev docs src/engine/rowmill.map \
+EXTRA_DIST = LICENSE NEWS.md README.md autogen.sh dev docs src/engine/rowmill.map \
 	build-aux/lint build-aux/packages.sh \
 	debian/changelog debian/control debian/copyright debian/rules debian/source/format \
 	debian/rowmill.install debian/rowmill.lintian-overrides \

@@ -12,7 +12,7 @@ typedef void (*MillCellFunc) (gpointer owner, MillLine *line, const char *column
 
 GtkColumnViewColumn *mill_line_column_new_numbers (void);
 
-/* Edits the cells of @setting, and calls @edited with @owner after each change. */
+/* Edits the cells of @setting, and calls @on_edit with @owner after each change. */
 GtkColumnViewColumn *mill_line_column_new (const MillSetting *setting,
                                            MillEditedStep *edited,
                                            gboolean is_first,
