@@ -63,7 +63,8 @@ mill_zone_new (const char *name, GError **error)
 {
   GTimeZone *zone = NULL;
 
-  if (name == NULL || *name == '\0' || g_ascii_strcasecmp (name, "UTC") == 0)
+  if (name == NULL || *name == '\0' || g_ascii_strcasecmp (name, "UTC") == 0
+      || g_ascii_strcasecmp (name, "Z") == 0)
     return g_time_zone_new_utc ();
   if (g_str_is_ascii (name))
     zone = is_database_name (name) ? g_time_zone_new_identifier (name) : new_fixed_zone (name);

@@ -37,7 +37,7 @@ MILL_INTERNAL gboolean mill_stream_next (MillStream *stream,
 MILL_INTERNAL int mill_stream_report (const GError *error, char **message);
 
 /* @batch, or a copy without the values that Arrow's types cannot hold. Those are treated as the
- * `field-error` of the run's target says, and become null if it has no such setting. */
+ * `field-error` of the run's target says, and fail if it has no such setting. */
 MillBatch *mill_stream_fit_batch (MillRun *run, MillBatch *batch, GError **error);
 
 G_END_DECLS

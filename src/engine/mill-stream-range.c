@@ -136,18 +136,22 @@ new_batch_with_nulls (const MillBatch *from, guint index, const GArray *rows)
   return batch;
 }
 
+static const MillSetting *
+find_field_error (const MillStage *stage)
+{
+  const MillSetting *setting
+      = mill_setting_find (mill_step_get_info (stage->step)->settings, "field-error", NULL);
+
+  return setting && setting->kind == MILL_SETTING_CHOICE ? setting : NULL;
+}
+
 static gboolean
 has_field_error (const MillStage *stage, const char *word)
 {
-  const GParamSpec *setting
-      = g_object_class_find_property (G_OBJECT_GET_CLASS (stage->step), "field-error");
-  int choice;
+  const MillSetting *setting = find_field_error (stage);
 
-  if (!setting || !G_IS_PARAM_SPEC_ENUM (setting))
-    return FALSE;
-  g_object_get (stage->step, setting->name, &choice, NULL);
-  return g_str_equal (
-      g_enum_get_value (G_PARAM_SPEC_ENUM (setting)->enum_class, choice)->value_nick, word);
+  return setting
+         && g_str_equal (setting->choices[MILL_SETTING_VALUE (int, stage->step, setting)], word);
 }
 
 static MillBatch *
@@ -164,15 +168,16 @@ settle (const MillStage *stage,
   /* Rows go around a step that writes. */
   while (stage->is_bypassed)
     stage = ((const MillLink *) stage->inputs->pdata[0])->from;
-  if (has_field_error (stage, "fail"))
-    {
-      g_set_error (error, MILL_ERROR, MILL_ERROR_DATA, "%s: %s: %s", stage->node->name, field->name,
-                   example);
-      return NULL;
-    }
 
   const gboolean skips = has_field_error (stage, "skip");
 
+  if (!skips && !has_field_error (stage, "null"))
+    {
+      g_set_error (error, MILL_ERROR, MILL_ERROR_DATA, "%s: %s: %s%s", stage->node->name,
+                   field->name, example,
+                   find_field_error (stage) ? _ ("; to get null, set field-error to null") : "");
+      return NULL;
+    }
   mill_step_count_faults (stage->step, field->name,
                           skips ? MILL_FAULT_ROW_SKIPPED : MILL_FAULT_MADE_NULL, rows->len,
                           example);

@@ -143,6 +143,19 @@ def test_the_zone_labels_instants(rowmill, pa, tmp_path, zone, label):
     assert column[0].as_py().isoformat() == "1970-01-01T09:00:00+09:00"
 
 
+def test_pyarrow_knows_every_zone_that_is_accepted(rowmill, pa, tmp_path):
+    path = write(tmp_path / "a.avro", logical("long", "timestamp-millis"), [0])
+    hours = {"Z": 0, "z": 0, "utc": 0, "": 0, "+0": 0, "GMT-0": 0, "-00:00": 0, "GMT0": 0}
+    hours |= {"Zulu": 0, "+2": 2, "gmt+0530": 5.5, "-19:30": -19.5, "EST5EDT": -5, "Etc/GMT+5": -5}
+    for zone, expected in hours.items():
+        (column,) = pa.table(rowmill.read(path, timezone=zone)).columns
+        (wall,) = load("pyarrow.compute").local_timestamp(column).cast("int64").to_pylist()
+        assert wall == expected * 3_600_000, zone
+        assert column[0].as_py().utcoffset().total_seconds() == expected * 3600, zone
+    with pytest.raises(rowmill.SettingsError, match="not a time zone"):
+        rowmill.read(path, timezone="XST5XDT")
+
+
 @pytest.mark.parametrize(
     ("kind", "good", "bad"),
     [
@@ -160,11 +173,11 @@ def test_values_that_their_arrow_type_forbids(rowmill, tmp_path, kind, good, bad
     assert (None,) not in kept
 
     with pytest.warns(rowmill.DataWarning, match=f"n: {len(bad)} values .* became null"):
-        assert with_pyarrow(rowmill.read(path)) == [(None,)] * len(bad) + kept
+        assert with_pyarrow(rowmill.read(path, field_error="null")) == [(None,)] * len(bad) + kept
     with pytest.warns(rowmill.DataWarning, match="left out"):
         assert with_pyarrow(rowmill.read(path, field_error="skip")) == kept
-    with pytest.raises(ValueError, match="n: .* is out of the range"):
-        with_pyarrow(rowmill.read(path, field_error="fail"))
+    with pytest.raises(ValueError, match="n: .* is out of the range.*set field-error to null"):
+        with_pyarrow(rowmill.read(path))
     assert (None,) not in with_pyarrow(rowmill.read(path, ["n:String=n"]))
 
 
@@ -173,7 +186,7 @@ def test_other_writers_files_give_valid_arrays(rowmill, pa):
     n_tables = 0
     for path in sorted(shared("").rglob("*.avro")):
         try:
-            table = pa.table(rowmill.read(path, on_error="skip"))
+            table = pa.table(rowmill.read(path, on_error="skip", field_error="null"))
         except rowmill.Error:
             continue
         table.validate(full=True)
