@@ -57,7 +57,7 @@ def test_a_tombstone_gives_nulls_and_rubbish_is_rejected(lab, registry):
 
 
 def test_the_columns_wait_for_the_first_good_message(lab, registry):
-    values = [None, b"rubbish", confluent(9), confluent(registry.register("t", TEXT), b"\2a")]
+    values = [None, b"rubbish", b"\0\0", confluent(registry.register("t", TEXT), b"\2a")]
     result = decode(lab, registry, values, on_error="skip")
     assert result.rows == [{"s": None}, {"s": "a"}]
     assert_holds(result.err, "row 2", "row 3", "lost 2 records")

@@ -57,6 +57,71 @@ def test_references_in_a_cycle_and_a_context(lab, registry):
     assert registry.requests[0] == "/schemas/ids/1?subject=%3A.eu%3Aa"
 
 
+def test_references_are_in_the_context_of_the_replys_subject(lab, registry):
+    registry.register("money", record("Money", wrong="string"))
+    registry.register(":.prod:money", record("Money", cents="long"))
+    subject = ":.prod:orders-value"
+    number = registry.register(subject, record(m="Money"), [("Money", "money", 1)], 100)
+    registry.schemas[number]["subject"] = subject
+    assert read(lab, registry.url, data=confluent(number, b"\2")).rows == [{"m.cents": 1}]
+
+
+def rule(type_name, **members):
+    return {"name": "r", "kind": "TRANSFORM", "mode": "WRITEREAD", "type": type_name, **members}
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"domainRules": [rule("CEL"), rule("ENCRYPT", tags=["PII"], disabled=False)]},
+        {"encodingRules": [rule("ENCRYPT_PAYLOAD")]},
+        {"encodingRules": [rule("COMPRESS")]},
+    ],
+)
+def test_a_schema_with_an_encryption_rule_is_refused(lab, registry, rules):
+    plain, secret = registry.register("t", TEXT), registry.register("t", TEXT, ruleSet=rules)
+    data = confluent(plain, b"\2a") + confluent(secret, b"\2b")
+    result = read(lab, registry.url, "--on-error=skip", data=data, status=1)
+    assert_holds(result.err, "/schemas/ids/2", "encrypted", "writer-schemas")
+    assert {"s": "b"} not in result.rows
+    given = f"--writer-schemas={lab.write('2.avsc', TEXT)}"
+    assert read(lab, registry.url, given, data=data).rows == [{"s": "a"}, {"s": "b"}]
+
+
+def test_other_rules_do_not_matter(lab, registry):
+    rules = [rule("ENCRYPT", disabled=True), rule("CEL", kind="CONDITION"), 7]
+    registry.register("t", TEXT, ruleSet={"domainRules": rules, "encodingRules": None})
+    assert read(lab, registry.url).rows == [{"s": "a"}]
+
+
+@pytest.mark.parametrize("source", ["registry", "writer_schemas"])
+def test_an_unknown_id_is_not_skipped_until_one_is_found(lab, registry, source):
+    registry.register("t", TEXT)
+    where = registry.url if source == "registry" else [lab.write("1.avsc", TEXT)]
+    settings = {"framing": "confluent", "source_field": "m", "on_error": "skip", source: where}
+    rows = [{"m": confluent(number, b"\2a")} for number in (1, 77, 78)]
+    assert lab.run(rows, **settings).rows == [{"s": "a"}]
+    assert_holds(lab.run(rows[1:], status=1, **settings).err, "id 77", "no id has been found")
+
+
+@pytest.mark.parametrize("framing", ["confluent", "schema-repo"])
+def test_a_login_page_is_never_skipped(lab, registry, framing):
+    page = "<html>Sign in</html>"
+    is_repo = framing == "schema-repo"
+    registry.script = [(200, text if is_repo else {"schema": text}) for text in ('"int"', page)]
+    rows = [{"m": confluent(number, b"\2")[is_repo:]} for number in (1, 2)]
+    settings = {"framing": framing, "registry": registry.url, "registry_subject": "t"}
+    result = lab.run(rows, source_field="m", on_error="skip", status=1, **settings)
+    assert "not a schema" in result.err
+
+
+def test_each_of_many_ids_is_fetched_once(lab, registry):
+    numbers = [registry.register("t", {**TEXT, "doc": str(n)}) for n in range(260)]
+    data = b"".join(confluent(number, b"\2a") for number in numbers) * 3
+    assert read(lab, registry.url, data=data).rows == [{"s": "a"}] * 780
+    assert len(registry.requests) == 260
+
+
 def test_a_field_added_through_a_reference_is_not_lost(lab, registry):
     registry.register("in", record("In", a="int"))
     registry.register("in", record("In", a="int", b="int"))

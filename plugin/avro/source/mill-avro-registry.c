@@ -134,6 +134,20 @@ get_number (JsonObject *object, const char *name)
   return object ? mill_json_get_integer (json_object_get_member (object, name), 0) : 0;
 }
 
+static JsonObject *
+as_object (JsonNode *node)
+{
+  return node && JSON_NODE_HOLDS_OBJECT (node) ? json_node_get_object (node) : NULL;
+}
+
+static JsonArray *
+get_array (JsonObject *object, const char *name)
+{
+  JsonNode *node = object ? json_object_get_member (object, name) : NULL;
+
+  return node && JSON_NODE_HOLDS_ARRAY (node) ? json_node_get_array (node) : NULL;
+}
+
 /* For an answer that is not the one that was wanted. */
 static gboolean
 fail_for_reply (const Reply *reply, GError **error)
@@ -273,7 +287,7 @@ static gboolean add_schema (Fetch *fetch, const Reply *reply, const char *subjec
 static gboolean
 add_reference (Fetch *fetch, const Reply *from, JsonNode *node, const char *parent, GError **error)
 {
-  JsonObject *reference = JSON_NODE_HOLDS_OBJECT (node) ? json_node_get_object (node) : NULL;
+  JsonObject *reference = as_object (node);
   const char *name = get_text (reference, "name"), *own = get_text (reference, "subject");
   const gint64 version = get_number (reference, "version");
 
@@ -315,14 +329,56 @@ add_schema (Fetch *fetch, const Reply *reply, const char *subject, GError **erro
       return FALSE;
     }
 
-  JsonNode *node = json_object_get_member (reply->object, "references");
-  JsonArray *references = node && JSON_NODE_HOLDS_ARRAY (node) ? json_node_get_array (node) : NULL;
+  JsonArray *references = get_array (reply->object, "references");
 
   fetch->text_bytes += strlen (text);
   for (guint i = 0; references && i < json_array_get_length (references); i++)
     if (!add_reference (fetch, reply, json_array_get_element (references, i), subject, error))
       return FALSE;
   add_text (fetch, reply, text, strlen (text));
+  return TRUE;
+}
+
+/* Whether the producer applied @rule to the bytes, so that a consumer has to undo it. */
+static gboolean
+hides_values (JsonObject *rule, gboolean is_encoding)
+{
+  JsonNode *disabled = rule ? json_object_get_member (rule, "disabled") : NULL;
+  const char *type = get_text (rule, "type");
+
+  if (!type || (disabled && JSON_NODE_HOLDS_VALUE (disabled) && json_node_get_boolean (disabled)))
+    return FALSE;
+  return g_ascii_strncasecmp (type, "ENCRYPT", strlen ("ENCRYPT")) == 0
+         || (is_encoding && g_strcmp0 (get_text (rule, "kind"), "CONDITION") != 0);
+}
+
+/* An encrypted field is a valid string or bytes, so nothing else would notice. */
+static gboolean
+check_rules (const Reply *reply, GError **error)
+{
+  static const char *const lists[] = { "domainRules", "encodingRules" };
+  JsonObject *rule_set
+      = reply->object ? as_object (json_object_get_member (reply->object, "ruleSet")) : NULL;
+
+  for (guint list = 0; list < G_N_ELEMENTS (lists); list++)
+    {
+      JsonArray *rules = get_array (rule_set, lists[list]);
+
+      for (guint i = 0; rules && i < json_array_get_length (rules); i++)
+        {
+          JsonObject *rule = as_object (json_array_get_element (rules, i));
+
+          if (!hides_values (rule, list == 1))
+            continue;
+
+          g_autofree char *type = mill_message_quote (get_text (rule, "type"), -1);
+          g_set_error (
+              error, MILL_ERROR, MILL_ERROR_FAILED,
+              _ ("%s: the schema has a rule of the type %s, so its messages are encrypted or encoded, which cannot be undone here; to read them as they are, give the schema with writer-schemas"),
+              reply->name, type);
+          return FALSE;
+        }
+    }
   return TRUE;
 }
 
@@ -349,7 +405,11 @@ fetch_from_confluent (Fetch *fetch, const char *id, gboolean is_guid, GError **e
   /* Any other 404 is that of a wrong URL or of a proxy, and says nothing about the id. */
   if (reply.status == 404 && get_number (reply.object, "error_code") == SCHEMA_NOT_FOUND)
     return fail_unknown (id, error);
-  return add_schema (fetch, &reply, subject, error);
+
+  /* The registry may have found the id in another context than the one that was asked for. */
+  const char *own = get_text (reply.object, "subject");
+  return check_rules (&reply, error)
+         && add_schema (fetch, &reply, own && g_str_has_prefix (own, ":.") ? own : subject, error);
 }
 
 static gboolean

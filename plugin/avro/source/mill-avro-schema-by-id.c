@@ -2,7 +2,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "mill-avro-cache.h"
 #include "mill-avro-fingerprint.h"
 #include "mill-avro-known.h"
 #include "mill-avro-schema-by-id.h"
@@ -19,9 +18,10 @@ struct _MillAvroSchemaById
   GHashTable *by_id;
   /* NULL if there is none. */
   MillAvroRegistry *registry;
-  /* By id: what the registry gave, and why it gave nothing. The second may be NULL. */
-  MillAvroCache *fetched;
-  MillAvroCache *unknown;
+  /* By id: what the registry gave, and why it gave nothing. */
+  GHashTable *fetched;
+  GHashTable *unknown;
+  gboolean has_found_any;
 };
 
 /* It starts with its key. */
@@ -156,7 +156,9 @@ mill_avro_schema_by_id_new (const MillAvroSettings *settings,
     cancellable,
     mill_avro_known_new (),
     g_hash_table_new_full (g_int64_hash, ids_equal, free_given, NULL),
-    .fetched = mill_avro_cache_new ((GDestroyNotify) mill_avro_schema_unref),
+    .fetched = g_hash_table_new_full (g_int64_hash, ids_equal, g_free,
+                                      (GDestroyNotify) mill_avro_schema_unref),
+    .unknown = g_hash_table_new_full (g_int64_hash, ids_equal, g_free, g_free),
   };
   if (!add_files (writers, error) || !add_table (writers, error)
       || (reader && settings->framing == MILL_AVRO_FRAMING_SINGLE_OBJECT
@@ -171,8 +173,8 @@ mill_avro_schema_by_id_new (const MillAvroSettings *settings,
 void
 mill_avro_schema_by_id_free (MillAvroSchemaById *writers)
 {
-  mill_avro_schema_by_id_forget_unknown (writers);
-  mill_avro_cache_free (writers->fetched);
+  g_hash_table_unref (writers->unknown);
+  g_hash_table_unref (writers->fetched);
   g_clear_pointer (&writers->registry, mill_avro_registry_free);
   g_hash_table_unref (writers->by_id);
   g_array_unref (writers->given);
@@ -200,11 +202,16 @@ fetch (MillAvroSchemaById *writers, const MillAvroId *id, GError **error)
     return NULL;
 
   const MillAvroSchemaText *all = (gconstpointer) texts->data;
+  g_autoptr (GError) failure = NULL;
   MillAvroSchema *schema
       = mill_avro_schema_parse (&all[texts->len - 1], all, texts->len - 1,
-                                mill_avro_get_parse_flags (writers->settings), error);
+                                mill_avro_get_parse_flags (writers->settings), &failure);
   if (!schema)
-    return NULL;
+    {
+      g_set_error (error, MILL_ERROR, MILL_ERROR_FAILED,
+                   _ ("the registry's answer is not a schema: %s"), failure->message);
+      return NULL;
+    }
 
   /* Schemas are told apart by their texts, and two versions may differ in their references alone.
    */
@@ -214,49 +221,62 @@ fetch (MillAvroSchemaById *writers, const MillAvroId *id, GError **error)
   g_bytes_unref (schema->text);
   schema->text = g_byte_array_free_to_bytes (whole);
 
-  mill_avro_cache_add (writers->fetched, id, sizeof *id, schema, schema->text_bytes);
+  g_hash_table_insert (writers->fetched, g_memdup2 (id, sizeof *id), schema);
+  return schema;
+}
+
+/* The error is a MILL_ERROR_DATA if @id names no Avro schema. */
+static MillAvroSchema *
+find (MillAvroSchemaById *writers, const MillAvroId *id, GError **error)
+{
+  const Given *given = g_hash_table_lookup (writers->by_id, id);
+  MillAvroSchema *schema = given ? given->schema : g_hash_table_lookup (writers->fetched, id);
+
+  if (schema)
+    return schema;
+
+  const char *reason = g_hash_table_lookup (writers->unknown, id);
+  g_autofree char *text = mill_avro_id_to_string (id);
+
+  if (reason)
+    g_set_error_literal (error, MILL_ERROR, MILL_ERROR_DATA, reason);
+  else if (writers->registry)
+    schema = fetch (writers, id, error);
+  else
+    g_set_error (error, MILL_ERROR, MILL_ERROR_DATA,
+                 id->kind == MILL_AVRO_ID_FINGERPRINT
+                     ? _ ("none of the schemas given has the fingerprint %s")
+                     : _ ("none of the schemas given has the id %s"),
+                 text);
   return schema;
 }
 
 MillAvroSchema *
 mill_avro_schema_by_id_get (MillAvroSchemaById *writers, const MillAvroId *id, GError **error)
 {
-  const Given *given = g_hash_table_lookup (writers->by_id, id);
-  MillAvroSchema *schema
-      = given ? given->schema : mill_avro_cache_get (writers->fetched, id, sizeof *id);
-  const char *reason = NULL;
-  GError *failure = NULL;
+  g_autoptr (GError) failure = NULL;
+  MillAvroSchema *schema = find (writers, id, &failure);
+  const gboolean is_unknown = g_error_matches (failure, MILL_ERROR, MILL_ERROR_DATA);
 
-  if (schema)
-    return schema;
-  if (!writers->registry)
+  writers->has_found_any |= schema != NULL;
+
+  /* With the wrong registry or folder, skipping would drop every message. */
+  if (is_unknown && !writers->has_found_any)
     {
-      g_autofree char *text = mill_avro_id_to_string (id);
-
-      g_set_error (error, MILL_ERROR, MILL_ERROR_DATA,
-                   id->kind == MILL_AVRO_ID_FINGERPRINT
-                       ? _ ("none of the schemas given has the fingerprint %s")
-                       : _ ("none of the schemas given has the id %s"),
-                   text);
+      g_set_error (error, MILL_ERROR, MILL_ERROR_FAILED,
+                   _ ("%s, and no id has been found yet; check registry or writer-schemas"),
+                   failure->message);
       return NULL;
     }
-  if (writers->unknown && (reason = mill_avro_cache_get (writers->unknown, id, sizeof *id)))
-    g_set_error_literal (error, MILL_ERROR, MILL_ERROR_DATA, reason);
-  if (reason || (schema = fetch (writers, id, &failure)))
-    return schema;
-
-  if (g_error_matches (failure, MILL_ERROR, MILL_ERROR_DATA))
-    {
-      if (!writers->unknown)
-        writers->unknown = mill_avro_cache_new (g_free);
-      mill_avro_cache_add (writers->unknown, id, sizeof *id, g_strdup (failure->message), 0);
-    }
-  g_propagate_error (error, failure);
-  return NULL;
+  if (is_unknown)
+    g_hash_table_insert (writers->unknown, g_memdup2 (id, sizeof *id), g_strdup (failure->message));
+  if (failure)
+    g_propagate_error (error, g_steal_pointer (&failure));
+  return schema;
 }
 
 void
 mill_avro_schema_by_id_forget_unknown (MillAvroSchemaById *writers)
 {
-  g_clear_pointer (&writers->unknown, mill_avro_cache_free);
+  g_hash_table_remove_all (writers->unknown);
 }

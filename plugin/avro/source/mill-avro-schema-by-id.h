@@ -21,7 +21,7 @@ void mill_avro_schema_by_id_free (MillAvroSchemaById *writers);
 /* Adds the schemas of the settings to @known, an array of MillAvroKnown. */
 void mill_avro_schema_by_id_list_given (const MillAvroSchemaById *writers, GArray *known);
 
-/* The result lasts until the next call. An unknown id is a MILL_ERROR_DATA. */
+/* An unknown id is a MILL_ERROR_DATA, but only once another id has been found. */
 MillAvroSchema *
 mill_avro_schema_by_id_get (MillAvroSchemaById *writers, const MillAvroId *id, GError **error);
 
