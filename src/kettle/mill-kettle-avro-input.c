@@ -80,6 +80,14 @@ add_lookup (MillKettleStep *step,
   mill_kettle_put_text (line, "default", mill_kettle_xml_text (xml, default_value));
 }
 
+/* PDI gives null for a value that does not convert, and Java reads any bytes as a string. */
+static void
+put_lenience (JsonObject *settings)
+{
+  mill_kettle_put_text (settings, "field-error", "null");
+  mill_kettle_put_flag (settings, "replace-invalid-utf8", TRUE);
+}
+
 static void
 require_fields (MillKettleStep *step)
 {
@@ -152,6 +160,7 @@ mill_kettle_import_avro_input (MillKettleStep *step)
   MILL_KETTLE_FOR_EACH (lookup, xml, "lookupFields/lookupField")
   add_lookup (step, lookup, "fieldName", "variableName", "defaultValue");
   mill_kettle_put_text (settings, "pdi", "current");
+  put_lenience (settings);
 
   require_fields (step);
   mill_kettle_xml_pass_over (
@@ -207,6 +216,7 @@ mill_kettle_import_legacy_avro_input (MillKettleStep *step)
   mill_kettle_put_flag (settings, "drop-empty", TRUE);
   mill_kettle_put_flag (settings, "raw-logical-types", TRUE);
   mill_kettle_put_text (settings, "pdi", "legacy");
+  put_lenience (settings);
 
   require_fields (step);
   mill_kettle_xml_pass_over (

@@ -32,6 +32,9 @@ struct _MillConverter
   MillPrinter *printer;
   MillBuffer text;
   MillNumeral numeral;
+  gboolean rounds_integers;
+  /* Takes the value of a row that is tried again. */
+  MillColumn *scratch;
 };
 
 /* The result lasts until the next call. */
@@ -75,6 +78,17 @@ store_ticks (MillColumn *to, gint64 ticks, int n_places)
   return mill_store_integer (to, ticks);
 }
 
+static MillOutcome
+store_as_number (const MillConverter *converter, gint64 value, MillColumn *to)
+{
+  const double nearest = to->storage == MILL_STORAGE_FLOAT32 ? (float) value : (double) value;
+
+  if ((nearest >= 0x1p63 || (gint64) nearest != value) && !converter->rounds_integers)
+    return MILL_OUTCOME_INEXACT;
+  mill_column_append_number (to, nearest);
+  return MILL_OUTCOME_DONE;
+}
+
 /* Gives a whole number its meaning in the target's type. */
 static MillOutcome
 store_whole (MillConverter *converter, gint64 value, MillColumn *to)
@@ -84,9 +98,7 @@ store_whole (MillConverter *converter, gint64 value, MillColumn *to)
   switch (converter->to.field->type)
     {
     case MILL_ROW_NUMBER:
-      mill_column_append_number (to, to->storage == MILL_STORAGE_FLOAT32 ? (float) value
-                                                                         : (double) value);
-      return MILL_OUTCOME_DONE;
+      return store_as_number (converter, value, to);
     case MILL_ROW_BIG_NUMBER:
       converter->text.size_bytes = 0;
       mill_text_append_integer (&converter->text, value);
@@ -324,7 +336,14 @@ mill_converter_free (MillConverter *converter)
   mill_printer_free (converter->printer);
   mill_buffer_clear (&converter->text);
   mill_numeral_clear (&converter->numeral);
+  g_clear_pointer (&converter->scratch, mill_column_unref);
   g_free (converter);
+}
+
+void
+mill_converter_allow_rounding (MillConverter *converter)
+{
+  converter->rounds_integers = TRUE;
 }
 
 /* A whole column at once, for the conversions that every value goes through where schemas may
@@ -379,6 +398,33 @@ mill_converter_append (MillConverter *converter,
         mill_column_append_nulls (to, 1);
         g_array_append_vals (failed_rows, &(guint32){ (guint32) row }, 1);
       }
+}
+
+static MillOutcome
+try_again (MillConverter *converter, const MillColumn *from, gsize row)
+{
+  if (converter->scratch == NULL)
+    converter->scratch = mill_column_new (converter->to.field->storage);
+  mill_column_truncate (converter->scratch, 0);
+  return converter->convert (converter, from, row, converter->scratch);
+}
+
+gboolean
+mill_converter_is_unmatched_date (MillConverter *converter, const MillColumn *from, gsize row)
+{
+  const MillRowType type = converter->to.field->type;
+
+  return converter->from->type == MILL_ROW_STRING
+         && (type == MILL_ROW_DATE || type == MILL_ROW_TIMESTAMP)
+         && try_again (converter, from, row) == MILL_OUTCOME_MALFORMED;
+}
+
+char *
+mill_converter_advise_null (const char *reason)
+{
+  return g_strdup_printf (
+      _ ("%s; with field-error set to null (--field-error=null), such a value becomes null"),
+      reason);
 }
 
 static const char *
@@ -436,8 +482,7 @@ mill_converter_explain (MillConverter *converter, const MillColumn *from, gsize 
   g_return_val_if_fail (converter->convert != NULL && row < from->n_rows, NULL);
 
   const MillField *field = converter->to.field;
-  g_autoptr (MillColumn) scratch = mill_column_new (field->storage);
-  const MillOutcome outcome = converter->convert (converter, from, row, scratch);
+  const MillOutcome outcome = try_again (converter, from, row);
   const MillScan text = print_source (converter, from, row);
   g_autofree char *value = mill_message_quote (text.next, (gssize) mill_scan_count_left (&text));
 
@@ -450,6 +495,9 @@ mill_converter_explain (MillConverter *converter, const MillColumn *from, gsize 
                               describe_type (field->type));
     case MILL_OUTCOME_TOO_PRECISE:
       return explain_too_precise (converter, value);
+    case MILL_OUTCOME_INEXACT:
+      return g_strdup_printf (
+          _ ("%s has more digits than a Number holds; the type BigNumber keeps them all"), value);
     case MILL_OUTCOME_SKIPPED_TIME:
       return g_strdup_printf (_ ("%s is a time that the clocks skip in %s"), value,
                               g_time_zone_get_identifier (converter->to.zone));

@@ -18,6 +18,9 @@ MILL_INTERNAL MillConverter *
 mill_converter_new (const MillField *from, const MillField *to, GTimeZone *zone, GError **error);
 MILL_INTERNAL void mill_converter_free (MillConverter *converter);
 
+/* An Integer that the target Number cannot hold then becomes the nearest one, and does not fail. */
+MILL_INTERNAL void mill_converter_allow_rounding (MillConverter *converter);
+
 /* Appends each row of @from to @to. A value that does not convert becomes null, and its row in
  * @from is appended to @failed_rows, an array of `guint32`. */
 MILL_INTERNAL void mill_converter_append (MillConverter *converter,
@@ -28,6 +31,14 @@ MILL_INTERNAL void mill_converter_append (MillConverter *converter,
 /* Says why @row failed, quoting its value: `“31/02/2024” is not a Date of the form dd/MM/yyyy`. */
 MILL_INTERNAL char *
 mill_converter_explain (MillConverter *converter, const MillColumn *from, gsize row);
+
+/* Whether @row failed as text that does not have the form of the target Date or Timestamp. */
+MILL_INTERNAL gboolean mill_converter_is_unmatched_date (MillConverter *converter,
+                                                         const MillColumn *from,
+                                                         gsize row);
+
+/* @reason, and how to get null in a step that has the setting `field-error`. */
+MILL_INTERNAL char *mill_converter_advise_null (const char *reason);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MillConverter, mill_converter_free)
 

@@ -7,6 +7,8 @@ typedef enum
   MILL_OUTCOME_MALFORMED,
   MILL_OUTCOME_OUT_OF_RANGE,
   MILL_OUTCOME_TOO_PRECISE,
+  /* A whole number that lies between two floats. */
+  MILL_OUTCOME_INEXACT,
   /* A time of day that the zone's clocks jump over. */
   MILL_OUTCOME_SKIPPED_TIME,
   MILL_OUTCOME_NO_CONVERSION,

@@ -225,7 +225,7 @@ def test_bytes_that_are_not_utf8_are_replaced_and_counted(lab):
     file = lab.file(
         record(good="string", words="string"), [{"good": "é", "words": t} for t in texts]
     )
-    result = lab.read(file)
+    result = lab.read(file, "--replace-invalid-utf8")
     assert [row["good"] for row in result.rows] == ["é"] * len(texts)
     for row, text in zip(result.rows, texts, strict=True):
         # How many replacements stand for a run of bad bytes is left open.
@@ -237,7 +237,7 @@ def test_bytes_that_are_not_utf8_are_replaced_and_counted(lab):
 
 @pytest.mark.usefixtures("on_both_code_paths")
 def test_two_halves_of_a_character_in_neighbouring_rows(lab):
-    result = lab.read(lab.file("string", [b"a\xc3", b"\xa9b"]))
+    result = lab.read(lab.file("string", [b"a\xc3", b"\xa9b"]), "--replace-invalid-utf8")
     assert result.rows == [{"field0": "a\ufffd"}, {"field0": "\ufffdb"}]
 
 
@@ -247,7 +247,8 @@ def test_two_halves_of_a_character_in_neighbouring_rows(lab):
 )
 def test_bytes_that_are_not_utf8_in_keys_and_json(lab, path, cell):
     file = lab.file(mapping(array("string")), [raw("02 02 FF 02 02 FE 00 00")])
-    result = lab.read(file, f"words={path}")
+    assert_holds(lab.error(file, f"words={path}"), "words", "not UTF-8", "--replace-invalid-utf8")
+    result = lab.read(file, f"words={path}", "--replace-invalid-utf8")
     assert result.rows == [{"words": cell}]
     assert_holds(result.err, "words", "UTF-8")
 
@@ -255,4 +256,4 @@ def test_bytes_that_are_not_utf8_in_keys_and_json(lab, path, cell):
 def test_output_to_null_still_builds_and_checks_every_column(lab):
     schema = record(first="string", n="int", last=["null", "string"])
     file = lab.file(schema, [{"first": b"\xff", "n": 1, "last": raw("02 02 FF")}])
-    assert_holds(rowmill("read", file, "--to", "null").err, "first", "last")
+    assert_holds(rowmill("read", file, "--to=null", "--field-error=null").err, "first", "last")

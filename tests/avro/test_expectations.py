@@ -64,13 +64,13 @@ def test_long_values_follow_field_error(lab):
     values = [{"s": "é" * (n % 4) or None, "b": b"1234", "n": 10**9} for n in range(1000)]
     file = lab.file(schema, values)
 
-    result = lab.read(file, "--max-field-length=4")
+    result = lab.read(file, "--max-field-length=4", "--field-error=null")
     assert [tuple(row.values()) for row in result.rows] == [
         (each, "MTIzNA==", 10**9) for each in [None, "é", "éé", None] * 250
     ]
     assert "s: 250 values" in result.err
     assert len(lab.read(file, "--max-field-length=4", "--field-error=skip").rows) == 750
-    message = lab.error(file, "--max-field-length=3", "--field-error=fail")
+    message = lab.error(file, "--max-field-length=3")
     assert "column “b”: it has 4 bytes, and max-field-length is 3" in message
 
 

@@ -69,7 +69,7 @@ FAULTY = [
 WORDS = ["id", "due:Date:dd/MM/yyyy=days[*]"]
 
 
-def test_a_value_that_does_not_convert_is_null_and_counted(lab):
+def test_text_that_does_not_match_a_date_mask_is_null_and_counted(lab):
     result = lab.read(lab.file(DAYS, FAULTY), *WORDS)
     assert [row["due"] for row in result.rows] == ["28/02/2023", None, None, "01/03/2023"]
     assert_holds(result.err, "due", "2 ", "31/02/2023")
@@ -106,14 +106,16 @@ def test_field_error_fail_with_an_error_hop_rejects_the_row(lab):
     [("double", 1e19), ("double", float("nan")), (decimal(30, 0), 2**63), ("string", str(2**63))],
 )
 def test_an_overflow_is_never_wrapped(lab, schema, value):
-    result = lab.read(lab.file(schema, [value]), "big:Integer=$")
+    file = lab.file(schema, [value])
+    assert_holds(lab.error(file, "big:Integer=$"), "big", "--field-error=null")
+    result = lab.read(file, "big:Integer=$", "--field-error=null")
     assert result.rows == [{"big": None}]
     assert_holds(result.err, "big")
 
 
 def test_faults_are_counted_over_all_blocks_and_threads(lab):
     file = lab.file("string", *[["x", "1", "x"] * 41] * 10)
-    assert_holds(lab.read(file, "n:Integer=$", "--threads=3").err, "820")
+    assert_holds(lab.read(file, "n:Integer=$", "--threads=3", "--field-error=null").err, "820")
 
 
 @pytest.mark.parametrize(

@@ -102,6 +102,7 @@ def test_half_a_surrogate_pair_is_reported(lab):
         lab,
         record(words="string"),
         r'{"words": "a\ud83db"}',
+        "--replace-invalid-utf8",
     )
     assert result.rows == [{"words": "a\ufffdb"}]
     assert_holds(result.err, "words")

@@ -282,9 +282,7 @@ def test_one_path_with_other_types_in_other_files(lab, second, value, expected):
 def test_a_timestamp_that_the_finest_unit_cannot_hold_is_not_misread(lab):
     lab.file(record(t=MILLIS), [{"t": 253_402_300_799_999}], name="in/1.avro")
     lab.file(record(t=NANOS), [{"t": 0}], name="in/2.avro")
-    result = lab.read(lab.folder / "in")
-    first = result.rows[0]["t"]
-    assert first.startswith("9999-12-31 23:59:59.999") if first else "t" in result.err
+    assert_holds(lab.error(lab.folder / "in"), "1.avro", "9999-12-31 23:59:59.999", "out of range")
 
 
 DATARUSH = record(

@@ -36,17 +36,28 @@ mill_avro_reading_clear (MillAvroReading *reading)
 }
 
 void
-mill_avro_reading_add_fault (MillAvroReading *reading, guint row, gboolean is_repair, char *reason)
+mill_avro_reading_add_fault (MillAvroReading *reading,
+                             guint row,
+                             MillAvroFaultKind kind,
+                             char *reason)
 {
-  const MillAvroFault fault = { row, reading->column, is_repair, reason };
+  const MillAvroFault fault = { row, reading->column, kind, reason };
 
   g_array_append_val (reading->faults, fault);
+}
+
+gboolean
+mill_avro_reading_loses_row (const MillAvroReading *reading, MillAvroFaultKind kind)
+{
+  if (reading->field_error == MILL_AVRO_FIELD_ERROR_AUTO)
+    return kind == MILL_AVRO_FAULT_UNCONVERTED;
+  return reading->field_error != MILL_AVRO_FIELD_ERROR_NULL && kind != MILL_AVRO_FAULT_REPAIRED;
 }
 
 static void
 append_failed (MillAvroReading *reading, guint row, char *reason, MillColumn *out)
 {
-  mill_avro_reading_add_fault (reading, row, FALSE, reason);
+  mill_avro_reading_add_fault (reading, row, MILL_AVRO_FAULT_UNCONVERTED, reason);
   mill_column_append_nulls (out, 1);
 }
 
@@ -68,7 +79,7 @@ mill_avro_reading_end_printed (MillAvroReading *reading, guint row, MillColumn *
       *end = (gint32) out->data.size_bytes;
       mill_column_commit (out, 1, NULL);
       if (G_UNLIKELY (printer->has_repaired))
-        mill_avro_reading_add_fault (reading, row, TRUE, NULL);
+        mill_avro_reading_add_fault (reading, row, MILL_AVRO_FAULT_REPAIRED, NULL);
     }
   printer->fault = NULL;
   printer->has_repaired = FALSE;
@@ -147,10 +158,22 @@ append_bytes (const MillAvroType *type,
   gsize size_bytes;
   const guint8 *bytes = mill_avro_value_take_bytes (type, &at, &size_bytes);
 
-  if (out->storage == MILL_STORAGE_BINARY)
+  if (out->storage == MILL_STORAGE_BINARY || mill_utf8_is_valid (bytes, size_bytes))
     mill_buffer_append (&out->data, bytes, size_bytes);
-  else
+  else if (reading->printer.replaces_invalid_utf8)
     reading->printer.has_repaired = mill_utf8_append_repaired (&out->data, bytes, size_bytes);
+  else
+    {
+      g_autofree char *quoted = mill_message_quote ((const char *) bytes, (gssize) size_bytes);
+
+      append_failed (
+          reading, row,
+          g_strdup_printf (
+              _ ("%s is not UTF-8; the type Binary keeps its bytes, and replace-invalid-utf8 (--replace-invalid-utf8) puts U+FFFD for the wrong ones"),
+              quoted),
+          out);
+      return;
+    }
   mill_avro_reading_end_printed (reading, row, out);
 }
 

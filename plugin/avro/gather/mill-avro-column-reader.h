@@ -8,13 +8,33 @@ G_BEGIN_DECLS
 
 /* Reads the values at some marks into a column of their origin's own storage. */
 
-/* A value that became null or, if @is_repair, had bytes replaced. */
+/* The choices of the setting `field-error`. */
+typedef enum
+{
+  /* As FAIL, but an UNMATCHED_DATE becomes null. */
+  MILL_AVRO_FIELD_ERROR_AUTO,
+  MILL_AVRO_FIELD_ERROR_NULL,
+  MILL_AVRO_FIELD_ERROR_SKIP,
+  MILL_AVRO_FIELD_ERROR_FAIL,
+} MillAvroFieldError;
+
+/* From the gravest to the mildest. */
+typedef enum
+{
+  /* The value does not convert, and its column has a null. */
+  MILL_AVRO_FAULT_UNCONVERTED,
+  /* The same for text that does not match the mask of a Date or Timestamp. */
+  MILL_AVRO_FAULT_UNMATCHED_DATE,
+  /* Bytes that are not UTF-8 were replaced, on request. */
+  MILL_AVRO_FAULT_REPAIRED,
+} MillAvroFaultKind;
+
 typedef struct
 {
   guint32 row;
   guint32 column;
-  gboolean is_repair;
-  /* May be NULL after the first of a selection's column. */
+  MillAvroFaultKind kind;
+  /* May be NULL after the first of a selection's column, unless it costs its row. */
   char *reason;
 } MillAvroFault;
 
@@ -24,6 +44,7 @@ typedef struct
   const MillAvroKernels *kernels;
   const guint8 *base;
   MillAvroPrinter printer;
+  MillAvroFieldError field_error;
   /* MillAvroFault, whose @row counts the marks. */
   GArray *faults;
   guint column;
@@ -49,8 +70,13 @@ void mill_avro_reading_init (MillAvroReading *reading, MillAvroStyle style, GTim
 void mill_avro_reading_clear (MillAvroReading *reading);
 
 /* Takes @reason. */
-void
-mill_avro_reading_add_fault (MillAvroReading *reading, guint row, gboolean is_repair, char *reason);
+void mill_avro_reading_add_fault (MillAvroReading *reading,
+                                  guint row,
+                                  MillAvroFaultKind kind,
+                                  char *reason);
+
+/* Whether such a fault costs its row, or the run. */
+gboolean mill_avro_reading_loses_row (const MillAvroReading *reading, MillAvroFaultKind kind);
 
 /* Ends the value of @row, which was printed at the end of @out's data: as null, if printing failed.
  */

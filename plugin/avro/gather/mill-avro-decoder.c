@@ -4,6 +4,7 @@
 
 #include "mill-avro-batch-builder.h"
 #include "mill-avro-decoder.h"
+#include "mill-convert.h"
 #include "mill-limits.h"
 #include "mill-message.h"
 
@@ -132,7 +133,7 @@ compare_faults (gconstpointer a, gconstpointer b)
 {
   const MillAvroFault *x = a, *y = b;
 
-  return x->row != y->row ? (int) x->row - (int) y->row : x->is_repair - y->is_repair;
+  return x->row != y->row ? (int) x->row - (int) y->row : (int) x->kind - (int) y->kind;
 }
 
 /* Ends the job, after the rows so far. Takes @message. */
@@ -170,17 +171,18 @@ settle_faults (MillAvroDecoder *decoder, MillBatch *batch, GError **error)
   for (guint i = 0; i < faults->len; i++)
     {
       const MillAvroFault *fault = &g_array_index (faults, MillAvroFault, i);
-      const gboolean loses_row
-          = !fault->is_repair && decoding->field_error != MILL_AVRO_FIELD_ERROR_NULL;
+      const gboolean loses_row = mill_avro_reading_loses_row (&decoder->reading, fault->kind);
 
       if (fault->row == skipped)
         continue;
-      if (loses_row && decoding->field_error == MILL_AVRO_FIELD_ERROR_FAIL
+      if (loses_row && decoding->field_error != MILL_AVRO_FIELD_ERROR_SKIP
           && !decoding->rejects_rows)
         {
+          g_autofree char *reason = describe_fault (decoder, fault, TRUE);
+
           for (guint row = fault->row; row < decoder->selection.n_rows; row++)
             mill_avro_batch_builder_skip_row (&decoder->builder, first_row + row);
-          return fail_after_rows (decoder, MILL_ERROR_DATA, describe_fault (decoder, fault, TRUE),
+          return fail_after_rows (decoder, MILL_ERROR_DATA, mill_converter_advise_null (reason),
                                   error);
         }
       if (loses_row)
@@ -191,11 +193,11 @@ settle_faults (MillAvroDecoder *decoder, MillBatch *batch, GError **error)
           continue;
         }
 
-      char **example
-          = mill_avro_batch_builder_tally (&decoder->builder, decoding->n_passed + fault->column,
-                                           loses_row          ? MILL_FAULT_ROW_SKIPPED
-                                           : fault->is_repair ? MILL_FAULT_NOT_UTF8
-                                                              : MILL_FAULT_MADE_NULL);
+      char **example = mill_avro_batch_builder_tally (
+          &decoder->builder, decoding->n_passed + fault->column,
+          loses_row                                 ? MILL_FAULT_ROW_SKIPPED
+          : fault->kind == MILL_AVRO_FAULT_REPAIRED ? MILL_FAULT_NOT_UTF8
+                                                    : MILL_FAULT_MADE_NULL);
       if (example)
         *example = describe_fault (decoder, fault, FALSE);
     }
@@ -236,7 +238,7 @@ drop_long_values (MillAvroDecoder *decoder, MillBatch *batch, guint index)
       places[i] = size_bytes > decoding->max_field_bytes ? n_rows : i;
       if (places[i] != i)
         mill_avro_reading_add_fault (
-            &decoder->reading, i, FALSE,
+            &decoder->reading, i, MILL_AVRO_FAULT_UNCONVERTED,
             g_strdup_printf (_ ("it has %zu bytes, and max-field-length is %zu"), size_bytes,
                              decoding->max_field_bytes));
     }
@@ -353,9 +355,8 @@ use_program (MillAvroDecoder *decoder, MillAvroProgram *program, MillBuffer *byt
   MillAvroGather **gather = &program->gathers[decoder->worker];
 
   if (!*gather)
-    *gather
-        = mill_avro_gather_new (program->plan, decoding->layout, decoding->n_passed, decoding->zone,
-                                decoding->field_error != MILL_AVRO_FIELD_ERROR_NULL, error);
+    *gather = mill_avro_gather_new (program->plan, decoding->layout, decoding->n_passed,
+                                    decoding->zone, decoding->rounds_integers, error);
   decoder->gather = *gather;
   mill_avro_scan_start (&decoder->scan, program->plan, bytes);
   decoder->reading.base = bytes->data;
@@ -522,6 +523,8 @@ mill_avro_decoder_new (const MillAvroDecoding *decoding, guint worker)
   decoder->selection.take = take_selection;
   decoder->selection.user_data = decoder;
   mill_avro_reading_init (&decoder->reading, decoding->style, decoding->zone);
+  decoder->reading.field_error = decoding->field_error;
+  decoder->reading.printer.replaces_invalid_utf8 = decoding->replaces_invalid_utf8;
   mill_avro_batch_builder_init (&decoder->builder, decoding);
   return decoder;
 }

@@ -10,13 +10,6 @@ G_BEGIN_DECLS
 /* The one decoder: pieces in, batches out. Each worker has its own. */
 typedef struct _MillAvroDecoder MillAvroDecoder;
 
-typedef enum
-{
-  MILL_AVRO_FIELD_ERROR_NULL,
-  MILL_AVRO_FIELD_ERROR_SKIP,
-  MILL_AVRO_FIELD_ERROR_FAIL,
-} MillAvroFieldError;
-
 /* What does not change during a run. */
 typedef struct
 {
@@ -33,6 +26,9 @@ typedef struct
   GTimeZone *zone;
   gboolean skips_damage;
   MillAvroFieldError field_error;
+  gboolean replaces_invalid_utf8;
+  /* A long that no double holds becomes the nearest Number. Else it does not convert. */
+  gboolean rounds_integers;
   /* A longer String or Binary is a field's error. 0 is any length. */
   gsize max_field_bytes;
   /* A row that is skipped for a field's error is rejected with its reason, not only counted. */

@@ -26,7 +26,7 @@ struct _MillAvroGather
   guint n_outputs;
   guint n_varying;
   gsize longest_symbol_bytes;
-  gboolean explains_all;
+  gboolean rounds_integers;
   /* By storage: values on their way to a converter, and the values of several origins. */
   MillColumn *unconverted[MILL_STORAGE_TIMESTAMP_NANOS + 1];
   MillColumn *pooled[MILL_STORAGE_TIMESTAMP_NANOS + 1];
@@ -40,15 +40,29 @@ is_list (const MillAvroColumn *column)
 }
 
 static gboolean
-init_route (Route *route,
+init_route (const MillAvroGather *gather,
+            Route *route,
             const MillField *from,
             const MillField *to,
             GTimeZone *zone,
             GError **error)
 {
   route->storage = from->storage;
-  return mill_field_is_stored_like (from, to)
-         || (route->converter = mill_converter_new (from, to, zone, error)) != NULL;
+  if (mill_field_is_stored_like (from, to))
+    return TRUE;
+  route->converter = mill_converter_new (from, to, zone, error);
+  if (route->converter && gather->rounds_integers)
+    mill_converter_allow_rounding (route->converter);
+  return route->converter != NULL;
+}
+
+/* A string that is wanted as Binary is read as that, so it need not be UTF-8. */
+static gboolean
+is_read_as_bytes (const MillAvroOrigin *origin, const MillField *to)
+{
+  return to->type == MILL_ROW_BINARY && !to->mask && origin->type && !origin->is_json
+         && (origin->type->logical == MILL_AVRO_TEXT
+             || (origin->type->kind == MILL_AVRO_STRING && origin->field->type == MILL_ROW_STRING));
 }
 
 static gboolean
@@ -70,7 +84,7 @@ init_output (MillAvroGather *gather,
       g_autoptr (MillField) from = mill_avro_plan_new_field (plan, index);
 
       gather->n_varying++;
-      return init_route (&output->routes[0], from, to, zone, error);
+      return init_route (gather, &output->routes[0], from, to, zone, error);
     }
 
   gather->n_varying += mill_storage_has_offsets (to->storage);
@@ -81,7 +95,8 @@ init_output (MillAvroGather *gather,
       for (char **symbol = origin->field->domain; symbol && *symbol; symbol++)
         gather->longest_symbol_bytes = MAX (gather->longest_symbol_bytes, strlen (*symbol));
       mill_avro_column_reader_init (&output->routes[i].reader, origin);
-      if (!init_route (&output->routes[i], origin->field, to, zone, error))
+      if (!init_route (gather, &output->routes[i],
+                       is_read_as_bytes (origin, to) ? to : origin->field, to, zone, error))
         return FALSE;
     }
   return TRUE;
@@ -92,14 +107,14 @@ mill_avro_gather_new (const MillAvroPlan *plan,
                       const MillLayout *layout,
                       guint first_column,
                       GTimeZone *zone,
-                      gboolean explains_all,
+                      gboolean rounds_integers,
                       GError **error)
 {
   MillAvroGather *gather = g_new0 (MillAvroGather, 1);
 
   gather->n_outputs = plan->projection->n_outputs;
   gather->outputs = g_new0 (Output, gather->n_outputs);
-  gather->explains_all = explains_all;
+  gather->rounds_integers = rounds_integers;
   gather->failed_rows = g_array_new (FALSE, FALSE, sizeof (guint32));
   for (guint i = 0; i < gather->n_outputs; i++)
     if (!init_output (gather, plan, i, mill_layout_get_field (layout, first_column + i), zone,
@@ -168,9 +183,12 @@ end_route (MillAvroGather *gather, MillAvroReading *reading, const Route *route,
   for (guint i = 0; i < gather->failed_rows->len; i++)
     {
       const guint32 row = g_array_index (gather->failed_rows, guint32, i);
+      const MillAvroFaultKind kind = mill_converter_is_unmatched_date (route->converter, from, row)
+                                         ? MILL_AVRO_FAULT_UNMATCHED_DATE
+                                         : MILL_AVRO_FAULT_UNCONVERTED;
 
-      mill_avro_reading_add_fault (reading, row, FALSE,
-                                   i == 0 || gather->explains_all
+      mill_avro_reading_add_fault (reading, row, kind,
+                                   i == 0 || mill_avro_reading_loses_row (reading, kind)
                                        ? mill_converter_explain (route->converter, from, row)
                                        : NULL);
     }

@@ -10,13 +10,13 @@ G_BEGIN_DECLS
  * One thread uses it at a time. */
 typedef struct _MillAvroGather MillAvroGather;
 
-/* The plan's columns are those of @layout from @first_column on. With @explains_all, every fault
- * gets its reason. */
+/* The plan's columns are those of @layout from @first_column on. For @rounds_integers, see
+ * mill_converter_allow_rounding(). */
 MillAvroGather *mill_avro_gather_new (const MillAvroPlan *plan,
                                       const MillLayout *layout,
                                       guint first_column,
                                       GTimeZone *zone,
-                                      gboolean explains_all,
+                                      gboolean rounds_integers,
                                       GError **error);
 void mill_avro_gather_free (MillAvroGather *gather);
 

@@ -61,6 +61,12 @@ put_text (MillAvroPrinter *printer, const guint8 *text, gsize size_bytes)
 {
   if (G_UNLIKELY (!mill_utf8_is_valid (text, size_bytes)))
     {
+      if (!printer->replaces_invalid_utf8)
+        {
+          printer->fault = _ (
+              "a string is not UTF-8; replace-invalid-utf8 (--replace-invalid-utf8) puts U+FFFD for the wrong bytes");
+          return;
+        }
       printer->scratch.size_bytes = 0;
       printer->has_repaired |= mill_utf8_append_repaired (&printer->scratch, text, size_bytes);
       text = printer->scratch.data;

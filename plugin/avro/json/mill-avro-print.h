@@ -20,6 +20,8 @@ typedef struct
 {
   MillAvroStyle style;
   GTimeZone *zone;
+  /* Bytes of a string that are not UTF-8 become U+FFFD. Else they are a @fault. */
+  gboolean replaces_invalid_utf8;
   /* The end of the bytes. */
   const guint8 *end;
   /* These two stay set until the caller resets them. With a @fault, the text is not whole. */

@@ -55,6 +55,8 @@ fix_layout (MillAvroInput *self, const GArray *known, GError **error)
     .zone = mill_step_get_timezone (step),
     .skips_damage = mill_avro_input_skips_damage (self),
     .field_error = settings->field_error,
+    .replaces_invalid_utf8 = settings->replace_invalid_utf8,
+    .rounds_integers = settings->pdi != MILL_AVRO_PDI_NONE,
     .max_field_bytes = (gsize) settings->max_field_length,
     .rejects_rows = mill_step_has_error_hop (step),
     .max_rows = (guint64) settings->limit,

@@ -79,6 +79,7 @@ typedef struct
   const char *json_name;
   MillAvroOnError on_error;
   MillAvroFieldError field_error;
+  gboolean replace_invalid_utf8;
   MillAvroFieldAction on_missing_field;
   MillAvroFieldAction on_extra_field;
   gint64 max_field_length;

@@ -29,6 +29,8 @@ struct _MillAvroToJson
   char *key_name;
   Style style;
   MillAvroOnError on_error;
+  gboolean replace_invalid_utf8;
+  MillAvroFieldError field_error;
 
   MillAvroInput *reader;
   int message_column;
@@ -66,6 +68,12 @@ static const MillSetting settings[] = {
     .choices = styles },
   { "on-error", N_ ("Damaged data"), N_ ("What a damaged block or message does to the run."),
     MILL_SETTING_CHOICE, AT (on_error), .choices = reactions },
+  { "replace-invalid-utf8", N_ ("Replace bytes that are not UTF-8"),
+    N_ ("In a string they become U+FFFD, where else it does not convert."), MILL_SETTING_BOOLEAN,
+    AT (replace_invalid_utf8) },
+  { "field-error", N_ ("Values that do not convert"),
+    N_ ("What becomes of a message that has no JSON text, or of its row."), MILL_SETTING_CHOICE,
+    AT (field_error), .choices = (const char *const[]){ "auto", "null", "skip", "fail", NULL } },
   { 0 },
 };
 
@@ -154,6 +162,8 @@ make_reader (MillAvroToJson *self, const MillLayout *input)
   self->reader = MILL_AVRO_INPUT (reader);
   self->reader->step = MILL_STEP (self);
   self->reader->settings.json_name = self->message_name;
+  self->reader->settings.field_error = self->field_error;
+  self->reader->settings.replace_invalid_utf8 = self->replace_invalid_utf8;
   self->reader->passed = mill_layout_new ();
   for (guint i = 0; i < mill_layout_get_n_fields (input); i++)
     if (is_passed (self, i))
@@ -185,6 +195,7 @@ mill_avro_to_json_describe (MillStep *step,
                                                         self->key_schema_file, cancellable, error);
   self->key_schema = schema ? mill_avro_schema_ref (schema) : NULL;
   self->printer.style = self->reader->settings.json_style;
+  self->printer.replaces_invalid_utf8 = self->replace_invalid_utf8;
   self->printer.zone = mill_step_get_timezone (step);
   return schema != NULL;
 }
