@@ -22,6 +22,10 @@ static const char *const formats[] = {
   [MILL_STORAGE_TIMESTAMP_MILLIS] = "tsm:",
   [MILL_STORAGE_TIMESTAMP_MICROS] = "tsu:",
   [MILL_STORAGE_TIMESTAMP_NANOS] = "tsn:",
+  [MILL_STORAGE_STRUCT] = "+s",
+  [MILL_STORAGE_LIST] = "+l",
+  [MILL_STORAGE_MAP] = "+m",
+  [MILL_STORAGE_UNION] = "+s",
 };
 
 static void
@@ -60,35 +64,82 @@ release_schema (struct ArrowSchema *schema)
   g_free (schema->private_data);
   g_free ((char *) schema->format);
   g_free ((char *) schema->name);
+  g_free ((char *) schema->metadata);
   schema->release = NULL;
+}
+
+/* Takes @format. The caller fills in the children. */
+static void
+init_schema (struct ArrowSchema *out, char *format, const char *name, guint n_children)
+{
+  struct ArrowSchema *children = g_new (struct ArrowSchema, n_children + 1);
+
+  *out = (struct ArrowSchema){
+    .format = format,
+    .name = g_strdup (name),
+    .n_children = n_children,
+    .children = g_new (struct ArrowSchema *, n_children + 1),
+    .release = release_schema,
+    .private_data = children,
+  };
+  for (guint i = 0; i < n_children; i++)
+    out->children[i] = &children[i];
+}
+
+/* Arrow's metadata is a count, and then each key and value after its size. */
+static void
+add_metadata (gpointer key, gpointer value, gpointer user_data)
+{
+  MillBuffer *metadata = user_data;
+
+  if (metadata->size_bytes == 0)
+    mill_buffer_append (metadata, &(gint32){ 0 }, sizeof (gint32));
+  ++*(gint32 *) (gpointer) metadata->data;
+  mill_buffer_append (metadata, &(gint32){ (gint32) strlen (key) }, sizeof (gint32));
+  mill_buffer_append_text (metadata, key);
+  mill_buffer_append (metadata, &(gint32){ (gint32) strlen (value) }, sizeof (gint32));
+  mill_buffer_append_text (metadata, value);
+}
+
+static char *
+dup_metadata (const MillField *field)
+{
+  MillBuffer metadata = { 0 };
+
+  if (field->metadata != NULL)
+    g_hash_table_foreach (field->metadata, add_metadata, &metadata);
+  if (field->is_json)
+    {
+      add_metadata (MILL_ARROW_EXTENSION_KEY, MILL_ARROW_JSON_EXTENSION, &metadata);
+      add_metadata ("ARROW:extension:metadata", "", &metadata);
+    }
+  if (field->storage == MILL_STORAGE_UNION)
+    add_metadata (MILL_ARROW_UNION_KEY, "true", &metadata);
+  return (char *) metadata.data;
+}
+
+static void
+export_field (const MillField *field, GTimeZone *zone, struct ArrowSchema *out)
+{
+  const gboolean is_map = field->storage == MILL_STORAGE_MAP;
+
+  init_schema (out, dup_format (field, zone), field->name, is_map ? 1 : field->n_children);
+  out->flags = ARROW_FLAG_NULLABLE;
+  out->metadata = dup_metadata (field);
+  if (is_map)
+    init_schema (out = out->children[0], g_strdup ("+s"), "entries", 2);
+  for (guint i = 0; i < field->n_children; i++)
+    export_field (field->children[i], zone, out->children[i]);
+  if (is_map)
+    out->children[0]->flags = 0;
 }
 
 void
 mill_arrow_export_layout (const MillLayout *layout, GTimeZone *zone, struct ArrowSchema *out)
 {
-  const guint n_fields = mill_layout_get_n_fields (layout);
-  struct ArrowSchema *children = g_new (struct ArrowSchema, n_fields + 1);
-
-  *out = (struct ArrowSchema){
-    .format = g_strdup ("+s"),
-    .name = g_strdup (""),
-    .n_children = n_fields,
-    .children = g_new (struct ArrowSchema *, n_fields + 1),
-    .release = release_schema,
-    .private_data = children,
-  };
-  for (guint i = 0; i < n_fields; i++)
-    {
-      const MillField *field = mill_layout_get_field (layout, i);
-
-      children[i] = (struct ArrowSchema){
-        .format = dup_format (field, zone),
-        .name = g_strdup (field->name),
-        .flags = ARROW_FLAG_NULLABLE,
-        .release = release_schema,
-      };
-      out->children[i] = &children[i];
-    }
+  init_schema (out, g_strdup ("+s"), "", mill_layout_get_n_fields (layout));
+  for (guint i = 0; i < out->n_children; i++)
+    export_field (mill_layout_get_field (layout, i), zone, out->children[i]);
 }
 
 /* What one array owns. A child has its own, since it may outlive its parent. */
@@ -131,43 +182,52 @@ count_nulls (const MillColumn *column)
   return n_nulls;
 }
 
-static void
-export_column (MillColumn *column, struct ArrowArray *out)
+/* A struct with no nulls. The caller fills in the children. */
+static Holder *
+init_array (struct ArrowArray *out, gsize n_rows, guint n_children)
 {
-  const gint64 n_nulls = count_nulls (column);
-  Holder *holder = g_new (Holder, 1);
+  Holder *holder = g_malloc0 (sizeof (Holder) + n_children * sizeof (struct ArrowArray));
 
-  holder->buffers[0] = n_nulls > 0 ? column->validity.data : NULL;
-  holder->buffers[1] = column->values.data;
-  holder->buffers[2] = column->data.data;
-  holder->column = mill_column_ref (column);
   *out = (struct ArrowArray){
-    .length = (gint64) column->n_rows,
-    .null_count = n_nulls,
-    .n_buffers = mill_storage_has_offsets (column->storage) ? 3 : 2,
+    .length = (gint64) n_rows,
+    .n_buffers = 1,
+    .n_children = n_children,
     .buffers = holder->buffers,
+    .children = g_new (struct ArrowArray *, n_children),
     .release = release_array,
     .private_data = holder,
   };
+  for (guint i = 0; i < n_children; i++)
+    out->children[i] = &holder->children[i];
+  return holder;
+}
+
+static void
+export_column (MillColumn *column, struct ArrowArray *out)
+{
+  const gboolean is_map = column->storage == MILL_STORAGE_MAP;
+  Holder *holder = init_array (out, column->n_rows, is_map ? 1 : column->n_children);
+
+  out->null_count = count_nulls (column);
+  if (mill_storage_has_offsets (column->storage))
+    out->n_buffers = 3;
+  else if (!mill_storage_is_nested (column->storage)
+           || mill_storage_is_collection (column->storage))
+    out->n_buffers = 2;
+  holder->buffers[0] = out->null_count > 0 ? column->validity.data : NULL;
+  holder->buffers[1] = column->values.data;
+  holder->buffers[2] = column->data.data;
+  holder->column = mill_column_ref (column);
+  if (is_map)
+    init_array (out = out->children[0], column->children[0]->n_rows, 2);
+  for (guint i = 0; i < column->n_children; i++)
+    export_column (column->children[i], out->children[i]);
 }
 
 void
 mill_arrow_export_batch (const MillBatch *batch, struct ArrowArray *out)
 {
-  Holder *holder = g_malloc0 (sizeof (Holder) + batch->n_columns * sizeof (struct ArrowArray));
-
-  *out = (struct ArrowArray){
-    .length = (gint64) batch->n_rows,
-    .n_buffers = 1,
-    .n_children = batch->n_columns,
-    .buffers = holder->buffers,
-    .children = g_new (struct ArrowArray *, batch->n_columns + 1),
-    .release = release_array,
-    .private_data = holder,
-  };
+  init_array (out, batch->n_rows, batch->n_columns);
   for (guint i = 0; i < batch->n_columns; i++)
-    {
-      out->children[i] = &holder->children[i];
-      export_column (batch->columns[i], out->children[i]);
-    }
+    export_column (batch->columns[i], out->children[i]);
 }

@@ -6,9 +6,14 @@ pkginclude_HEADERS += \
 
 librowmill_la_SOURCES += \
 	%D%/mill-batch.c \
+	%D%/mill-bitmap.h \
 	%D%/mill-column-private.h \
 	%D%/mill-column.c \
 	%D%/mill-field.c \
+	%D%/mill-flatten.c \
+	%D%/mill-flatten.h \
 	%D%/mill-layout.c \
+	%D%/mill-member.c \
+	%D%/mill-member.h \
 	%D%/mill-storage.c \
 	%D%/mill-storage.h

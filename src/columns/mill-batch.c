@@ -24,7 +24,7 @@ mill_batch_new (MillLayout *layout)
   batch->n_columns = n_columns;
   batch->columns = counted->columns;
   for (guint i = 0; i < n_columns; i++)
-    batch->columns[i] = mill_column_new (mill_layout_get_field (layout, i)->storage);
+    batch->columns[i] = mill_column_new_for_field (mill_layout_get_field (layout, i));
   return batch;
 }
 
@@ -54,6 +54,7 @@ mill_batch_share_column (MillBatch *batch, guint index, MillColumn *column)
 
   MillColumn *own = batch->columns[index];
 
+  mill_column_adopt_children (column, own);
   batch->columns[index] = mill_column_ref (column);
   mill_column_unref (own);
 }
@@ -103,12 +104,7 @@ mill_batch_get_size_bytes (const MillBatch *batch)
   gsize size_bytes = 0;
 
   for (guint i = 0; i < batch->n_columns; i++)
-    {
-      const MillColumn *column = batch->columns[i];
-
-      size_bytes
-          += column->validity.size_bytes + column->values.size_bytes + column->data.size_bytes;
-    }
+    size_bytes += mill_column_get_size_bytes (batch->columns[i]);
   return size_bytes;
 }
 

@@ -2,6 +2,7 @@
 
 #include "mill-column-private.h"
 
+#include "mill-bitmap.h"
 #include "mill-storage.h"
 
 /* A value of at most this size is moved with one copy of exactly this size. */
@@ -13,103 +14,6 @@ typedef struct
   MillColumn column;
   gatomicrefcount n_references;
 } CountedColumn;
-
-/* Bitmaps. The unused bits of a bitmap's last byte are always clear. */
-
-static inline guint64
-load_word (const guint8 *bytes)
-{
-  guint64 word;
-
-  memcpy (&word, bytes, sizeof word);
-  return word;
-}
-
-static inline void
-end_bitmap (MillBuffer *bitmap, gsize n_bits)
-{
-  bitmap->size_bytes = (n_bits + 7) / 8;
-  if (n_bits % 8 != 0)
-    bitmap->data[n_bits / 8] &= (1U << (n_bits % 8)) - 1;
-}
-
-static inline void
-append_bit (MillBuffer *bitmap, gsize n_held, gboolean is_set)
-{
-  if (n_held % 8 == 0)
-    mill_buffer_append_byte (bitmap, is_set != 0);
-  else
-    bitmap->data[n_held / 8] |= (is_set != 0) << (n_held % 8);
-}
-
-static void
-append_equal_bits (MillBuffer *bitmap, gsize n_held, gsize n_bits, gboolean are_set)
-{
-  const gsize n_bytes = (n_bits + 7) / 8;
-
-  memset (mill_buffer_reserve (bitmap, n_bytes), are_set ? 0xff : 0, n_bytes);
-  if (are_set && n_held % 8 != 0)
-    bitmap->data[n_held / 8] |= 0xff << (n_held % 8);
-  end_bitmap (bitmap, n_held + n_bits);
-}
-
-/* Moves seven bytes a turn, which leaves room in a word to shift them both ways. Reads no byte of
- * @bits beyond the last one wanted. */
-static void
-append_bits (MillBuffer *bitmap, gsize n_held, const guint8 *bits, gsize first, gsize n_bits)
-{
-  mill_buffer_reserve (bitmap, (n_bits + 7) / 8);
-
-  const guint in_shift = first % 8;
-  const guint out_shift = n_held % 8;
-  const guint8 *in = bits + first / 8;
-  const guint8 *const in_end = bits + (first + n_bits + 7) / 8;
-  guint8 *out = bitmap->data + n_held / 8;
-
-  if (in_shift == 0 && out_shift == 0)
-    memcpy (out, in, (gsize) (in_end - in));
-  else
-    {
-      guint64 word = out_shift != 0 ? *out : 0;
-      guint64 last = 0;
-
-      for (; in_end - in >= 8; in += 7, out += 7)
-        {
-          word |= ((load_word (in) >> in_shift) & (G_MAXUINT64 >> 8)) << out_shift;
-          memcpy (out, &word, sizeof word);
-          word >>= 56;
-        }
-      memcpy (&last, in, (gsize) (in_end - in));
-      word |= (last >> in_shift) << out_shift;
-      memcpy (out, &word, sizeof word);
-    }
-  end_bitmap (bitmap, n_held + n_bits);
-}
-
-static void
-gather_bits (MillBuffer *bitmap,
-             gsize n_held,
-             const guint8 *bits,
-             const guint32 *rows,
-             gsize n_rows)
-{
-  guint64 words[16];
-
-  for (gsize done = 0; done < n_rows; done += 8 * sizeof words)
-    {
-      const gsize n_bits = MIN (n_rows - done, 8 * sizeof words);
-
-      for (gsize start = 0; start < n_bits; start += 64)
-        {
-          guint64 word = 0;
-
-          for (gsize i = MIN (start + 64, n_bits); i-- > start;)
-            word = word * 2 + ((bits[rows[done + i] / 8] >> (rows[done + i] % 8)) & 1);
-          words[start / 64] = word;
-        }
-      append_bits (bitmap, n_held + done, (const guint8 *) words, 0, n_bits);
-    }
-}
 
 static gboolean
 has_nulls (const MillColumn *column)
@@ -123,21 +27,24 @@ has_nulls (const MillColumn *column)
          && (~load_word (column->validity.data + row / 8) << (64 - column->n_rows % 64)) != 0;
 }
 
-/* Columns. */
-
 static inline gint32 *
 get_offsets (const MillColumn *column)
 {
   return (gint32 *) (gpointer) column->values.data;
 }
 
+static inline gboolean
+has_offsets (MillStorage storage)
+{
+  return mill_storages[storage].has_offsets || mill_storage_is_collection (storage);
+}
+
 /* The bytes that one more row takes in `values`. */
 static inline gsize
 get_slot_bytes (const MillColumn *column)
 {
-  const MillStorageInfo *info = &mill_storages[column->storage];
-
-  return info->has_offsets ? sizeof (gint32) : info->width_bytes;
+  return has_offsets (column->storage) ? sizeof (gint32)
+                                       : mill_storages[column->storage].width_bytes;
 }
 
 /* Whoever fills a column bounds its size. Going on with offsets that have wrapped would give wrong
@@ -157,12 +64,40 @@ mill_column_new (MillStorage storage)
 
   g_atomic_ref_count_init (&counted->n_references);
   column->storage = storage;
-  if (mill_storages[storage].has_offsets)
+  if (has_offsets (storage))
     {
       mill_buffer_append (&column->values, &(gint32){ 0 }, sizeof (gint32));
       mill_buffer_reserve (&column->data, 0);
     }
   return column;
+}
+
+MillColumn *
+mill_column_new_for_field (const MillField *field)
+{
+  MillColumn *column = mill_column_new (field->storage);
+
+  column->n_children = field->n_children;
+  column->children = g_new (MillColumn *, field->n_children);
+  for (guint i = 0; i < field->n_children; i++)
+    column->children[i] = mill_column_new_for_field (field->children[i]);
+  return column;
+}
+
+void
+mill_column_adopt_children (MillColumn *column, const MillColumn *like)
+{
+  if (G_LIKELY (column->n_children > 0 || like->n_children == 0))
+    return;
+  column->n_children = like->n_children;
+  column->children = g_new (MillColumn *, like->n_children);
+  for (guint i = 0; i < like->n_children; i++)
+    {
+      column->children[i] = mill_column_new (like->children[i]->storage);
+      mill_column_adopt_children (column->children[i], like->children[i]);
+      if (!mill_storage_is_collection (column->storage))
+        mill_column_append_nulls (column->children[i], column->n_rows);
+    }
 }
 
 MillColumn *
@@ -180,13 +115,31 @@ mill_column_unref (MillColumn *column)
   mill_buffer_clear (&column->validity);
   mill_buffer_clear (&column->values);
   mill_buffer_clear (&column->data);
+  mill_buffer_clear (&column->tags);
+  for (guint i = 0; i < column->n_children; i++)
+    mill_column_unref (column->children[i]);
+  g_free (column->children);
   g_free (column);
 }
 
 gboolean
 mill_column_is_shared (MillColumn *column)
 {
+  for (guint i = 0; i < column->n_children; i++)
+    if (mill_column_is_shared (column->children[i]))
+      return TRUE;
   return !g_atomic_ref_count_compare (&((CountedColumn *) column)->n_references, 1);
+}
+
+gsize
+mill_column_get_size_bytes (const MillColumn *column)
+{
+  gsize size_bytes
+      = column->validity.size_bytes + column->values.size_bytes + column->data.size_bytes;
+
+  for (guint i = 0; i < column->n_children; i++)
+    size_bytes += mill_column_get_size_bytes (column->children[i]);
+  return size_bytes;
 }
 
 void
@@ -199,6 +152,11 @@ mill_column_truncate (MillColumn *column, gsize n_rows)
     column->values.size_bytes -= (column->n_rows - n_rows) * get_slot_bytes (column);
   if (mill_storages[column->storage].has_offsets)
     column->data.size_bytes = (gsize) get_offsets (column)[n_rows];
+  for (guint i = 0; i < column->n_children; i++)
+    mill_column_truncate (column->children[i], mill_storage_is_collection (column->storage)
+                                                   ? (gsize) get_offsets (column)[n_rows]
+                                                   : n_rows);
+  column->tags.size_bytes = MIN (column->tags.size_bytes, n_rows);
   end_bitmap (&column->validity, n_rows);
   column->n_rows = n_rows;
 }
@@ -249,7 +207,7 @@ mill_column_append_nulls (MillColumn *column, gsize n_rows)
 {
   if (column->storage == MILL_STORAGE_BOOLEAN)
     append_equal_bits (&column->values, column->n_rows, n_rows, FALSE);
-  else if (mill_storages[column->storage].has_offsets)
+  else if (has_offsets (column->storage))
     {
       gint32 *ends = mill_column_reserve (column, n_rows);
       const gint32 end = ends[-1];
@@ -257,6 +215,9 @@ mill_column_append_nulls (MillColumn *column, gsize n_rows)
       for (gsize i = 0; i < n_rows; i++)
         ends[i] = end;
     }
+  else if (mill_storage_is_nested (column->storage))
+    for (guint i = 0; i < column->n_children; i++)
+      mill_column_append_nulls (column->children[i], n_rows);
   else
     memset (mill_column_reserve (column, n_rows), 0, n_rows * get_slot_bytes (column));
   append_equal_bits (&column->validity, column->n_rows, n_rows, FALSE);
@@ -303,6 +264,34 @@ mill_column_append_bytes (MillColumn *column, const void *bytes, gsize size_byte
   append_slot (column, &(gint32){ (gint32) column->data.size_bytes }, sizeof (gint32));
 }
 
+guint8 *
+mill_column_add_tags (MillColumn *column, gsize n_rows)
+{
+  const gsize n_missing = column->n_rows - column->tags.size_bytes;
+
+  memset (mill_buffer_reserve (&column->tags, n_missing), 0, n_missing);
+  column->tags.size_bytes = column->n_rows;
+  return column->tags.data + column->n_rows - n_rows;
+}
+
+static void
+copy_nested (MillColumn *column, const MillColumn *from, gsize first, gsize n_rows)
+{
+  mill_column_adopt_children (column, from);
+  if (mill_storage_is_collection (column->storage))
+    {
+      gint32 *ends = mill_column_reserve (column, n_rows);
+      const gint32 *offsets = get_offsets (from) + first;
+
+      for (gsize i = 0; i < n_rows; i++)
+        ends[i] = offsets[i + 1] - offsets[0] + ends[-1];
+      first = (gsize) offsets[0];
+      n_rows = (gsize) (offsets[n_rows] - offsets[0]);
+    }
+  for (guint i = 0; i < from->n_children; i++)
+    mill_column_append_range (column->children[i], from->children[i], first, n_rows);
+}
+
 static void
 copy_varying (MillColumn *column, const MillColumn *from, gsize first, gsize n_rows)
 {
@@ -331,11 +320,36 @@ mill_column_append_range (MillColumn *column, const MillColumn *from, gsize firs
     append_bits (&column->values, column->n_rows, from->values.data, first, n_rows);
   else if (mill_storages[column->storage].has_offsets)
     copy_varying (column, from, first, n_rows);
+  else if (mill_storage_is_nested (column->storage))
+    copy_nested (column, from, first, n_rows);
   else
     memcpy (mill_column_reserve (column, n_rows), from->values.data + first * slot_bytes,
             n_rows * slot_bytes);
   append_bits (&column->validity, column->n_rows, from->validity.data, first, n_rows);
   add_rows (column, n_rows);
+  if (from->tags.size_bytes > first)
+    memcpy (mill_column_add_tags (column, n_rows), from->tags.data + first,
+            MIN (n_rows, from->tags.size_bytes - first));
+}
+
+/* Rows that follow each other are copied as one range. */
+static void
+gather_collections (MillColumn *column, const MillColumn *from, const guint32 *rows, gsize n_rows)
+{
+  for (gsize start = 0, end; start < n_rows; start = end)
+    {
+      for (end = start + 1; end < n_rows && rows[end] == rows[end - 1] + 1;)
+        end++;
+      mill_column_append_range (column, from, rows[start], end - start);
+    }
+}
+
+static void
+gather_members (MillColumn *column, const MillColumn *from, const guint32 *rows, gsize n_rows)
+{
+  mill_column_adopt_children (column, from);
+  for (guint i = 0; i < from->n_children; i++)
+    mill_column_append_rows (column->children[i], from->children[i], rows, n_rows);
 }
 
 static void
@@ -403,10 +417,17 @@ mill_column_append_rows (MillColumn *column,
 
   if (n_rows == 0)
     return;
+  if (mill_storage_is_collection (column->storage))
+    {
+      gather_collections (column, from, rows, n_rows);
+      return;
+    }
   if (column->storage == MILL_STORAGE_BOOLEAN)
     gather_bits (&column->values, column->n_rows, from->values.data, rows, n_rows);
   else if (mill_storages[column->storage].has_offsets)
     gather_varying (column, from, rows, n_rows);
+  else if (mill_storage_is_nested (column->storage))
+    gather_members (column, from, rows, n_rows);
   else
     gather_fixed (column, from, rows, n_rows);
 
@@ -416,4 +437,28 @@ mill_column_append_rows (MillColumn *column,
   else
     gather_bits (&column->validity, column->n_rows, from->validity.data, rows, n_rows);
   add_rows (column, n_rows);
+
+  guint8 *tags = from->tags.size_bytes > 0 ? mill_column_add_tags (column, n_rows) : NULL;
+
+  for (gsize i = 0; tags != NULL && i < n_rows; i++)
+    tags[i] = (guint8) mill_column_get_tag (from, rows[i]);
+}
+
+void
+mill_column_set_nulls (MillColumn *column, const guint32 *rows, gsize n_rows)
+{
+  if (n_rows == 0)
+    return;
+
+  g_autoptr (MillColumn) rest = mill_column_new (column->storage);
+  const gsize first = rows[0], end = column->n_rows;
+
+  mill_column_append_range (rest, column, first, end - first);
+  mill_column_truncate (column, first);
+  for (gsize i = 0; i < n_rows; i++)
+    {
+      mill_column_append_nulls (column, 1);
+      mill_column_append_range (column, rest, rows[i] + 1 - first,
+                                (i + 1 < n_rows ? rows[i + 1] : end) - rows[i] - 1);
+    }
 }

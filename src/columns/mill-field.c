@@ -9,8 +9,8 @@
 #include "mill-storage.h"
 
 const char *const mill_row_type_names[] = {
-  "String", "Integer", "Number", "BigNumber", "Boolean",
-  "Binary", "Date",    "Time",   "Timestamp", NULL,
+  "String", "Integer",   "Number", "BigNumber", "Boolean", "Binary", "Date",
+  "Time",   "Timestamp", NULL,     "Record",    "List",    "Map",    "Union",
 };
 
 gboolean
@@ -77,6 +77,10 @@ get_widest_storage (MillRowType type, const char *mask)
     [MILL_ROW_DATE] = MILL_STORAGE_DATE32,
     [MILL_ROW_TIME] = MILL_STORAGE_TIME64_MICROS,
     [MILL_ROW_TIMESTAMP] = MILL_STORAGE_TIMESTAMP_MICROS,
+    [MILL_ROW_RECORD] = MILL_STORAGE_STRUCT,
+    [MILL_ROW_LIST] = MILL_STORAGE_LIST,
+    [MILL_ROW_MAP] = MILL_STORAGE_MAP,
+    [MILL_ROW_UNION] = MILL_STORAGE_UNION,
   };
 
   if (type == MILL_ROW_TIMESTAMP && mask != NULL && strstr (mask, "SSSSSSS") != NULL)
@@ -114,11 +118,11 @@ is_exact_number (const MillField *field)
   return field->type == MILL_ROW_INTEGER || field->type == MILL_ROW_BIG_NUMBER;
 }
 
-/* A double holds every 32-bit integer, but not every 64-bit one. */
+/* A 64-bit integer that no double holds is then a value that does not convert. */
 static gboolean
 fits_double (const MillField *field)
 {
-  return field->type == MILL_ROW_NUMBER || field->storage == MILL_STORAGE_INT32;
+  return field->type == MILL_ROW_NUMBER || field->type == MILL_ROW_INTEGER;
 }
 
 static int
@@ -191,8 +195,13 @@ dup_if_equal (const char *a, const char *b)
 MillField *
 mill_field_new_merged (const MillField *a, const MillField *b)
 {
+  if (mill_storage_is_nested (a->storage) || mill_storage_is_nested (b->storage))
+    return mill_field_is_stored_like (a, b) ? mill_field_copy (a)
+                                            : mill_field_new (a->name, MILL_STORAGE_UTF8);
+
   MillField *field = merge_storages (a, b);
 
+  field->is_json = a->is_json && b->is_json;
   if (a->domain != NULL && b->domain != NULL)
     field->domain = unite_domains (a->domain, b->domain);
   field->mask = dup_if_equal (a->mask, b->mask);
@@ -201,6 +210,38 @@ mill_field_new_merged (const MillField *a, const MillField *b)
   field->currency_symbol = dup_if_equal (a->currency_symbol, b->currency_symbol);
   field->timezone = dup_if_equal (a->timezone, b->timezone);
   return field;
+}
+
+void
+mill_field_add_child (MillField *field, MillField *child)
+{
+  /* The array doubles whenever its length is a power of two. */
+  if ((field->n_children & (field->n_children - 1)) == 0)
+    field->children = g_renew (MillField *, field->children, MAX (2 * field->n_children, 1));
+  field->children[field->n_children++] = child;
+}
+
+static void
+copy_entry (gpointer key, gpointer value, gpointer table)
+{
+  g_hash_table_insert (table, g_strdup (key), g_strdup (value));
+}
+
+void
+mill_field_set_metadata (MillField *field, const char *key, const char *value)
+{
+  g_autoptr (GHashTable) before = field->metadata;
+
+  field->metadata = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  if (before != NULL)
+    g_hash_table_foreach (before, copy_entry, field->metadata);
+  copy_entry ((gpointer) key, (gpointer) value, field->metadata);
+}
+
+const char *
+mill_field_get_metadata (const MillField *field, const char *key)
+{
+  return field->metadata != NULL ? g_hash_table_lookup (field->metadata, key) : NULL;
 }
 
 MillField *
@@ -215,6 +256,12 @@ mill_field_copy (const MillField *field)
   copy->grouping_symbol = g_strdup (field->grouping_symbol);
   copy->currency_symbol = g_strdup (field->currency_symbol);
   copy->timezone = g_strdup (field->timezone);
+  copy->tags = g_strdupv (field->tags);
+  copy->metadata = field->metadata != NULL ? g_hash_table_ref (field->metadata) : NULL;
+  copy->n_children = 0;
+  copy->children = NULL;
+  for (guint i = 0; i < field->n_children; i++)
+    mill_field_add_child (copy, mill_field_copy (field->children[i]));
   return copy;
 }
 
@@ -239,14 +286,24 @@ mill_field_free (MillField *field)
   g_free (field->grouping_symbol);
   g_free (field->currency_symbol);
   g_free (field->timezone);
+  g_strfreev (field->tags);
+  g_clear_pointer (&field->metadata, g_hash_table_unref);
+  for (guint i = 0; i < field->n_children; i++)
+    mill_field_free (field->children[i]);
+  g_free (field->children);
   g_free (field);
 }
 
 gboolean
 mill_field_is_stored_like (const MillField *a, const MillField *b)
 {
-  if (a->storage != b->storage)
+  if (a->storage != b->storage || a->n_children != b->n_children)
     return FALSE;
+  for (guint i = 0; i < a->n_children; i++)
+    if (!mill_field_is_stored_like (a->children[i], b->children[i])
+        || !(mill_storage_is_collection (a->storage)
+             || g_str_equal (a->children[i]->name, b->children[i]->name)))
+      return FALSE;
   if (mill_storage_is_fixed_decimal (a->storage))
     return a->scale == b->scale;
   return a->type != MILL_ROW_TIMESTAMP || !a->is_local == !b->is_local;

@@ -1,0 +1,87 @@
+#include "config.h"
+
+#include "mill-member.h"
+
+typedef struct
+{
+  /* The fields that a name could stand for, under their dotted names, and the way to each. */
+  MillLayout *names;
+  GPtrArray *members;
+} Candidates;
+
+static MillMember *
+new_member (const MillMember *parent, guint index, const MillField *field)
+{
+  const guint depth = parent != NULL ? parent->depth : 0;
+  MillMember *member = g_malloc (sizeof *member + (depth + 1) * sizeof (guint));
+
+  for (guint i = 0; i < depth; i++)
+    member->indexes[i] = parent->indexes[i];
+  member->indexes[depth] = index;
+  member->depth = depth + 1;
+  member->field = field;
+  return member;
+}
+
+static void
+add_candidate (Candidates *candidates, const char *name, MillMember *member)
+{
+  mill_layout_add (candidates->names, mill_field_new (name, MILL_STORAGE_UTF8));
+  g_ptr_array_add (candidates->members, member);
+}
+
+/* Only the records that @name leads into are opened, so the work does not grow with the others. */
+static void
+open_candidates (Candidates *candidates, const char *name)
+{
+  for (guint i = 0; i < candidates->members->len; i++)
+    {
+      const MillMember *parent = candidates->members->pdata[i];
+      const char *prefix = mill_layout_get_field (candidates->names, i)->name;
+      const gsize length = strlen (prefix);
+
+      if (mill_storage_is_collection (parent->field->storage)
+          || g_ascii_strncasecmp (name, prefix, length) != 0 || name[length] != '.')
+        continue;
+      for (guint j = 0; j < parent->field->n_children; j++)
+        {
+          const MillField *child = parent->field->children[j];
+          g_autofree char *dotted = g_strconcat (prefix, ".", child->name, NULL);
+
+          add_candidate (candidates, dotted, new_member (parent, j, child));
+        }
+    }
+}
+
+MillMember *
+mill_member_find (const MillLayout *layout, const char *name, GError **error)
+{
+  int index = mill_layout_find (layout, name, NULL);
+
+  if (index >= 0)
+    return new_member (NULL, (guint) index, mill_layout_get_field (layout, (guint) index));
+
+  g_autoptr (MillLayout) names = mill_layout_new ();
+  g_autoptr (GPtrArray) members = g_ptr_array_new_with_free_func (g_free);
+  Candidates candidates = { names, members };
+
+  for (guint i = 0; i < mill_layout_get_n_fields (layout); i++)
+    {
+      const MillField *field = mill_layout_get_field (layout, i);
+
+      add_candidate (&candidates, field->name, new_member (NULL, i, field));
+    }
+  open_candidates (&candidates, name);
+  index = mill_layout_find (names, name, error);
+  return index >= 0 ? g_ptr_array_steal_index (members, (guint) index) : NULL;
+}
+
+MillColumn *
+mill_member_get_column (const MillMember *member, const MillBatch *batch)
+{
+  MillColumn *column = batch->columns[member->indexes[0]];
+
+  for (guint i = 1; i < member->depth; i++)
+    column = column->children[member->indexes[i]];
+  return column;
+}

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "mill-batch.h"
+
+G_BEGIN_DECLS
+
+/* A column, or a member of a Record or Union at any depth below it. Either has a value for each
+ * row of a batch. */
+typedef struct
+{
+  /* It belongs to the layout. */
+  const MillField *field;
+  /* The column's index, and then that of each member on the way. */
+  guint depth;
+  guint indexes[];
+} MillMember;
+
+/* Finds a column as mill_layout_find() does, or else a member by its dotted name. Free the result
+ * with g_free(). */
+MILL_INTERNAL MillMember *
+mill_member_find (const MillLayout *layout, const char *name, GError **error);
+
+MILL_INTERNAL MillColumn *mill_member_get_column (const MillMember *member, const MillBatch *batch);
+
+G_END_DECLS
