@@ -9,6 +9,8 @@ librowmill_la_SOURCES += \
 	%D%/mill-date-mask.h \
 	%D%/mill-digits.c \
 	%D%/mill-digits.h \
+	%D%/mill-json-printer.c \
+	%D%/mill-json-printer.h \
 	%D%/mill-moment.c \
 	%D%/mill-moment.h \
 	%D%/mill-notation.c \

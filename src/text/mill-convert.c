@@ -151,6 +151,13 @@ convert_from_text (MillConverter *converter, const MillColumn *from, gsize row, 
 }
 
 static MillOutcome
+convert_union (MillConverter *converter, const MillColumn *from, gsize row, MillColumn *to)
+{
+  return mill_parse_value (&converter->to, print_source (converter, from, row), &converter->numeral,
+                           to);
+}
+
+static MillOutcome
 convert_boolean (MillConverter *converter, const MillColumn *from, gsize row, MillColumn *to)
 {
   return store_whole (converter, mill_column_get_boolean (from, row), to);
@@ -240,6 +247,9 @@ convert_moment (MillConverter *converter, const MillColumn *from, gsize row, Mil
 gboolean
 mill_row_type_converts (MillRowType from, MillRowType to)
 {
+  if (from > MILL_ROW_TIMESTAMP || to > MILL_ROW_TIMESTAMP)
+    return from == to || to == MILL_ROW_STRING
+           || (from == MILL_ROW_UNION && to <= MILL_ROW_TIMESTAMP && to != MILL_ROW_BINARY);
   if (from == to || from == MILL_ROW_STRING || to == MILL_ROW_STRING)
     return TRUE;
   if (from == MILL_ROW_BINARY || to == MILL_ROW_BINARY)
@@ -255,7 +265,7 @@ choose_conversion (const MillField *from, const MillField *to)
 {
   if (mill_field_is_stored_like (from, to))
     return NULL;
-  if (!mill_row_type_converts (from->type, to->type))
+  if (!mill_row_type_converts (from->type, to->type) || mill_storage_is_nested (to->storage))
     return convert_nothing;
   if (to->type == MILL_ROW_STRING)
     return convert_to_text;
@@ -264,6 +274,8 @@ choose_conversion (const MillField *from, const MillField *to)
     {
     case MILL_ROW_STRING:
       return convert_from_text;
+    case MILL_ROW_UNION:
+      return convert_union;
     case MILL_ROW_BOOLEAN:
       return convert_boolean;
     case MILL_ROW_BIG_NUMBER:
@@ -307,7 +319,8 @@ mill_converter_new (const MillField *from, const MillField *to, GTimeZone *zone,
 {
   g_autoptr (MillConverter) converter = g_new0 (MillConverter, 1);
   const MillField source = view_field (from, from, to, to->type == MILL_ROW_STRING);
-  const MillField target = view_field (to, from, to, from->type == MILL_ROW_STRING);
+  const MillField target
+      = view_field (to, from, to, from->type == MILL_ROW_STRING || from->type == MILL_ROW_UNION);
 
   converter->convert = choose_conversion (from, to);
   converter->from = mill_field_copy (&source);
@@ -436,7 +449,9 @@ describe_type (MillRowType type)
     [MILL_ROW_NUMBER] = N_ ("a Number"),       [MILL_ROW_BIG_NUMBER] = N_ ("a BigNumber"),
     [MILL_ROW_BOOLEAN] = N_ ("a Boolean"),     [MILL_ROW_BINARY] = N_ ("a Binary"),
     [MILL_ROW_DATE] = N_ ("a Date"),           [MILL_ROW_TIME] = N_ ("a Time"),
-    [MILL_ROW_TIMESTAMP] = N_ ("a Timestamp"),
+    [MILL_ROW_TIMESTAMP] = N_ ("a Timestamp"), [MILL_ROW_RECORD] = N_ ("a Record"),
+    [MILL_ROW_LIST] = N_ ("a List"),           [MILL_ROW_MAP] = N_ ("a Map"),
+    [MILL_ROW_UNION] = N_ ("a Union"),
   };
 
   return _ (descriptions[type]);

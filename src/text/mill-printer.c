@@ -2,6 +2,7 @@
 
 #include "mill-printer.h"
 
+#include "mill-json-printer.h"
 #include "mill-notation.h"
 #include "mill-storage.h"
 #include "mill-text.h"
@@ -19,6 +20,7 @@ struct _MillPrinter
   MillNotation notation;
   MillBuffer text;
   MillNumeral numeral;
+  MillJsonPrinter *nested;
 };
 
 static void
@@ -143,6 +145,12 @@ print_masked_moment (MillPrinter *printer, const MillColumn *column, gsize row, 
     printer->print_default (printer, column, row, out);
 }
 
+static void
+print_nested (MillPrinter *printer, const MillColumn *column, gsize row, MillBuffer *out)
+{
+  mill_json_printer_append_cell (printer->nested, column, row, out);
+}
+
 MillPrinter *
 mill_printer_new (const MillField *field, GTimeZone *zone, GError **error)
 {
@@ -158,6 +166,12 @@ mill_printer_new (const MillField *field, GTimeZone *zone, GError **error)
 
   if (!mill_notation_init (notation, field, zone, error))
     return NULL;
+  if (mill_storage_is_nested (field->storage))
+    {
+      printer->print = print_nested;
+      printer->nested = mill_json_printer_new (field, notation->zone, error);
+      return printer->nested != NULL ? g_steal_pointer (&printer) : NULL;
+    }
 
   printer->print_default
       = field->storage == MILL_STORAGE_DECIMAL_TEXT ? print_text : defaults[field->type];
@@ -180,6 +194,7 @@ mill_printer_free (MillPrinter *printer)
   mill_notation_clear (&printer->notation);
   mill_buffer_clear (&printer->text);
   mill_numeral_clear (&printer->numeral);
+  mill_json_printer_free (printer->nested);
   g_free (printer);
 }
 

@@ -4,7 +4,8 @@
 
 G_BEGIN_DECLS
 
-/* Gives the text of a field's values: by its mask, or the default text of its type. One thread
+/* Gives the text of a field's values: by its mask, or the default text of its type. That of a
+ * nested value is JSON, and that of a Union is its live value's. One thread
  * uses it at a time. */
 typedef struct _MillPrinter MillPrinter;
 
