@@ -17,6 +17,9 @@ struct _MillCsvFile
   guint n_fields;
   guint width;
   gint64 n_empty_rows;
+  /* The blank lines just before @record, which are rows in a file of one column. */
+  gint64 n_blank_lines;
+  gint64 first_blank_line;
   gboolean has_sound_row;
   /* The line on which each row of the last batch starts. */
   GArray *lines;
@@ -32,17 +35,61 @@ count_filled_cells (const MillCsvRecord *record)
   return n_cells;
 }
 
+/* A line with no separator and no text. Spaces are text in a file of one column. */
+static gboolean
+is_blank (const MillCsvFile *self, const MillCsvRecord *record)
+{
+  gsize n_spaces = 0;
+
+  if (record->n_cells != 1)
+    return record->n_cells == 0;
+  if (self->width == 1 || (self->width == 0 && !self->options->has_header))
+    return FALSE;
+  while (n_spaces < record->size_bytes && g_ascii_isspace (record->text[n_spaces]))
+    n_spaces++;
+  return n_spaces == record->size_bytes;
+}
+
+/* A line of separators alone, as a spreadsheet saves an empty row. */
+static gboolean
+is_empty_row (const MillCsvRecord *record)
+{
+  for (guint i = 0; i < record->n_cells; i++)
+    if (!record->cells[i].is_bare)
+      return FALSE;
+  return TRUE;
+}
+
 static gboolean
 advance (MillCsvFile *self, GCancellable *cancellable, GError **error)
 {
+  self->n_blank_lines = 0;
   while (mill_csv_reader_next (self->reader, &self->record, cancellable, error))
     {
-      if (self->record == NULL || self->record->fault != NULL || self->options->keeps_empty_rows
-          || count_filled_cells (self->record) > 0)
+      if (self->record == NULL || self->record->fault != NULL)
         return TRUE;
-      self->n_empty_rows += self->record->n_cells > 1;
+      if (is_blank (self, self->record))
+        {
+          if (self->n_blank_lines++ == 0)
+            self->first_blank_line = self->record->line;
+        }
+      else if (self->options->keeps_empty_rows || !is_empty_row (self->record))
+        return TRUE;
+      else
+        self->n_empty_rows++;
     }
   return FALSE;
+}
+
+static gboolean
+has_blank_row (const MillCsvFile *self)
+{
+  const MillCsvOptions *options = self->options;
+  /* A file of blank lines alone has no record to tell its width. */
+  const gboolean has_one_column
+      = self->width > 0 ? self->width == 1 : !options->has_header && options->n_fields == 1;
+
+  return self->n_blank_lines > 0 && has_one_column && !options->is_pdi;
 }
 
 static gboolean
@@ -70,7 +117,7 @@ mill_csv_file_open (const char *location,
 
   /* A first line that gives the columns cannot be rejected as a row. */
   if (self->record == NULL || self->record->fault == NULL
-      || (!options->has_header && options->has_fields))
+      || (!options->has_header && options->n_fields > 0))
     return g_steal_pointer (&self);
   g_set_error_literal (error, MILL_ERROR, MILL_ERROR_DATA, self->record->fault);
   fail_at_line (self, error);
@@ -95,7 +142,7 @@ mill_csv_file_get_name (const MillCsvFile *self)
 gboolean
 mill_csv_file_is_at_end (const MillCsvFile *self)
 {
-  return self->record == NULL;
+  return self->record == NULL && !has_blank_row (self);
 }
 
 gint64
@@ -125,19 +172,21 @@ mill_csv_file_match (MillCsvFile *self,
 
   if (!options->has_header)
     match = MILL_CSV_BY_POSITION;
-  else if (!options->has_fields)
+  else if (options->n_fields == 0)
     match = MILL_CSV_BY_NAME_ALL;
   else if (options->is_pdi)
     match = MILL_CSV_BY_NAME_THEN_POSITION;
   self->n_fields = mill_table_get_n_lines (fields);
   self->cells = g_new0 (guint, self->n_fields);
+  if (self->record == NULL)
+    return TRUE;
   if (!mill_csv_header_match (self->record, fields, match, self->cells, error))
     return fail_at_line (self, error);
 
   if (options->has_header)
     self->width = count_filled_cells (self->record);
   else
-    self->width = options->has_fields ? self->record->n_cells : self->n_fields;
+    self->width = options->n_fields > 0 ? self->record->n_cells : self->n_fields;
   for (guint i = 0; i < self->n_fields; i++)
     if (self->cells[i] != G_MAXUINT)
       self->width = MAX (self->width, self->cells[i] + 1);
@@ -210,6 +259,17 @@ append_record (MillCsvFile *self, const MillCsvCut *cuts, MillBatch *text, GArra
     }
 }
 
+static void
+append_blank_row (MillCsvFile *self, MillBatch *text)
+{
+  g_array_append_val (self->lines, self->first_blank_line);
+  self->first_blank_line++;
+  self->n_blank_lines--;
+  for (guint i = 0; i < self->n_fields; i++)
+    mill_column_append_nulls (text->columns[i], 1);
+  text->n_rows++;
+}
+
 gboolean
 mill_csv_file_fill (MillCsvFile *self,
                     const MillCsvCut *cuts,
@@ -219,11 +279,17 @@ mill_csv_file_fill (MillCsvFile *self,
                     GError **error)
 {
   g_array_set_size (self->lines, 0);
-  for (gsize n_bytes = 0;
-       self->record != NULL && text->n_rows < MILL_BATCH_ROWS && n_bytes < MILL_BATCH_BYTES;)
+  for (gsize n_bytes = 0; !mill_csv_file_is_at_end (self) && text->n_rows < MILL_BATCH_ROWS
+                          && n_bytes < MILL_BATCH_BYTES;
+       n_bytes += self->n_fields * sizeof (gint32))
     {
+      if (has_blank_row (self))
+        {
+          append_blank_row (self, text);
+          continue;
+        }
       append_record (self, cuts, text, faults);
-      n_bytes += self->record->size_bytes + self->n_fields * sizeof (gint32);
+      n_bytes += self->record->size_bytes;
       if (!advance (self, cancellable, error))
         return FALSE;
     }

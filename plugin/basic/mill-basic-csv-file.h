@@ -13,9 +13,9 @@ typedef struct
 {
   MillCsvDialect dialect;
   gboolean has_header;
-  /* The step lists its fields. If not, they are the columns of its first file. */
-  gboolean has_fields;
-  /* Fields that the header lacks go by position. */
+  /* The fields that the step lists. With none, they are the columns of its first file. */
+  guint n_fields;
+  /* Fields that the header lacks go by position, and a blank line is never a row. */
   gboolean is_pdi;
   gboolean keeps_empty_rows;
   gboolean allows_short_rows;

@@ -79,11 +79,12 @@ static const MillSetting settings[] = {
     AT (header), .initial = "true" },
   { "fields", N_ ("Fields"), N_ ("The columns to read; none reads them all as text."),
     MILL_SETTING_TABLE, AT (fields), MILL_SETTING_SUGGESTED, .columns = field_columns },
-  { "keep-spaces", N_ ("Keep spaces"), N_ ("Spaces next to a separator belong to the value."),
+  { "keep-spaces", N_ ("Keep spaces"),
+    N_ ("Spaces next to a separator belong to the value, even if the first line is spaced out."),
     MILL_SETTING_BOOLEAN, AT (keep_spaces) },
   { "keep-empty-text", N_ ("Keep empty text"),
     N_ ("Two quotes alone are empty text, and not null."), MILL_SETTING_BOOLEAN,
-    AT (keep_empty_text) },
+    AT (keep_empty_text), .initial = "true" },
   { "keep-empty-rows", N_ ("Keep empty rows"), N_ ("A line of separators alone is a row of nulls."),
     MILL_SETTING_BOOLEAN, AT (keep_empty_rows) },
   { "allow-short-rows", N_ ("Allow short rows"),
@@ -96,7 +97,7 @@ static const MillSetting settings[] = {
     N_ ("Adds a column of this name that counts each file’s rows from 1."), MILL_SETTING_TEXT,
     AT (row_number_column) },
   { "pdi", N_ ("As in PDI"),
-    N_ ("Fields that the header lacks go by position, and rejected rows keep their types."),
+    N_ ("Fields that the header lacks go by position, empty text is null, and rejected rows keep their types."),
     MILL_SETTING_BOOLEAN, AT (pdi), MILL_SETTING_HIDDEN },
   { NULL },
 };
@@ -130,9 +131,10 @@ check (MillStep *step, GError **error)
   const char *fault = NULL;
 
   self->options = (MillCsvOptions){
-    .dialect = { 0, 0, self->encoding, self->skip_lines, self->keep_spaces },
+    .dialect = { 0, 0, self->encoding, self->skip_lines,
+                 self->keep_spaces ? MILL_CSV_KEEP_SPACES : MILL_CSV_GUESS_SPACES },
     .has_header = self->header,
-    .has_fields = mill_table_get_n_lines (self->fields) > 0,
+    .n_fields = mill_table_get_n_lines (self->fields),
     .is_pdi = self->pdi,
     .keeps_empty_rows = self->keep_empty_rows,
     .allows_short_rows = self->allow_short_rows,
@@ -171,7 +173,7 @@ prepare_columns (MillCsvInput *self, MillTable *columns, GError **error)
       const char *trim = is_text ? mill_table_get (columns, i, "trim") : "both";
 
       mill_basic_read_trim (trim, &self->cuts[i].trims_left, &self->cuts[i].trims_right);
-      self->cuts[i].keeps_empty = is_text && self->keep_empty_text;
+      self->cuts[i].keeps_empty = is_text && self->keep_empty_text && !self->pdi;
     }
   if (*self->file_name_column != '\0')
     {
@@ -433,8 +435,10 @@ query (MillStep *step,
   g_autoptr (MillBatch) text = NULL;
   g_autofree char *reason = NULL;
 
-  if (!check (step, error)
-      || !find_sources (self, sample != NULL ? sample->layout : NULL, cancellable, error)
+  if (!check (step, error))
+    return NULL;
+  self->options.n_fields = 0;
+  if (!find_sources (self, sample != NULL ? sample->layout : NULL, cancellable, error)
       || (sample != NULL && sample->n_rows > 0
           && !add_source_row (self, sample, 0, cancellable, error))
       || !open_first_file (self, cancellable, error))
@@ -446,7 +450,6 @@ query (MillStep *step,
   layout = prepare_columns (self, columns, error);
   for (guint i = 0; i < self->n_columns; i++)
     self->cuts[i] = (MillCsvCut){ .trims_left = TRUE, .trims_right = TRUE };
-  self->options.has_fields = FALSE;
   if (layout == NULL || !mill_csv_file_match (self->file, columns, cancellable, error)
       || !(text = read_batch (self, faults, cancellable, error)))
     return NULL;

@@ -31,6 +31,7 @@ struct _MillCsvReader
   MillBuffer text;
   gsize position;
   gint64 n_lines;
+  gboolean has_first_line;
 
   struct csv_parser parser;
   gboolean has_record;
@@ -66,7 +67,7 @@ reset_parser (MillCsvReader *reader)
   csv_set_free_func (parser, g_free);
   csv_set_delim (parser, reader->dialect.separator);
   csv_set_quote (parser, reader->dialect.enclosure != 0 ? reader->dialect.enclosure : NO_ENCLOSURE);
-  if (reader->dialect.keep_spaces)
+  if (reader->dialect.spaces != MILL_CSV_DROP_SPACES)
     csv_set_space_func (parser, is_never_space);
 }
 
@@ -312,6 +313,36 @@ choose_separator (MillCsvReader *reader, const Line *line, GError **error)
       return FALSE;
     }
   reader->dialect.separator = (char) best;
+  return TRUE;
+}
+
+/* Whether there is a space after each separator, as people type it. */
+static gboolean
+is_spaced (const MillCsvReader *reader, const Line *line)
+{
+  gboolean is_enclosed = FALSE;
+  gboolean has_separator = FALSE;
+
+  for (gsize i = 0; i + 1 < line->size_bytes; i++)
+    {
+      is_enclosed ^= line->text[i] == reader->dialect.enclosure;
+      if (is_enclosed || line->text[i] != reader->dialect.separator)
+        continue;
+      if (line->text[i + 1] != ' ')
+        return FALSE;
+      has_separator = TRUE;
+    }
+  return has_separator;
+}
+
+static gboolean
+learn_dialect (MillCsvReader *reader, const Line *line, GError **error)
+{
+  if (reader->dialect.separator == 0 && !choose_separator (reader, line, error))
+    return FALSE;
+  reader->has_first_line = TRUE;
+  if (reader->dialect.spaces == MILL_CSV_GUESS_SPACES && is_spaced (reader, line))
+    reader->dialect.spaces = MILL_CSV_DROP_SPACES;
   reset_parser (reader);
   return TRUE;
 }
@@ -328,8 +359,12 @@ take_line (MillCsvReader *reader, const Line *line, GError **error)
       reset_parser (reader);
       return TRUE;
     }
-  if (reader->dialect.separator == 0 && line->size_bytes > 0
-      && !choose_separator (reader, line, error))
+  if (line->size_bytes == 0 && !reader->parser.quoted)
+    {
+      reader->has_record = line->end_bytes > 0;
+      return TRUE;
+    }
+  if (!reader->has_first_line && !learn_dialect (reader, line, error))
     return FALSE;
 
   if (mill_utf8_is_valid ((const guint8 *) line->text, line->size_bytes))

@@ -7,6 +7,15 @@ G_BEGIN_DECLS
 /* Cuts a source into records of cells. */
 typedef struct _MillCsvReader MillCsvReader;
 
+/* What becomes of spaces next to a separator. */
+typedef enum
+{
+  /* They are dropped if the first line has one after every separator. */
+  MILL_CSV_GUESS_SPACES,
+  MILL_CSV_KEEP_SPACES,
+  MILL_CSV_DROP_SPACES,
+} MillCsvSpaces;
+
 typedef struct
 {
   /* 0 takes the separator from the first line. */
@@ -16,7 +25,7 @@ typedef struct
   /* NULL or empty is UTF-8. */
   const char *encoding;
   gint64 skip_lines;
-  gboolean keep_spaces;
+  MillCsvSpaces spaces;
 } MillCsvDialect;
 
 typedef struct
@@ -44,7 +53,7 @@ MillCsvReader *
 mill_csv_reader_new (MillSource *source, const MillCsvDialect *dialect, GError **error);
 void mill_csv_reader_free (MillCsvReader *reader);
 
-/* Gives the next record, or NULL at the end. Blank lines are passed over. */
+/* Gives the next record, or NULL at the end. A blank line is a record of no cells. */
 gboolean mill_csv_reader_next (MillCsvReader *reader,
                                const MillCsvRecord **record,
                                GCancellable *cancellable,

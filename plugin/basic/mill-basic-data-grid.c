@@ -45,17 +45,28 @@ static const MillStepInfo info = {
   .settings = settings,
 };
 
+/* Passes over blank lines. */
+static gboolean
+read_record (MillCsvReader *reader, const MillCsvRecord **record, GError **error)
+{
+  while (mill_csv_reader_next (reader, record, NULL, error))
+    if (*record == NULL || (*record)->n_cells > 0 || (*record)->fault != NULL)
+      return TRUE;
+  return FALSE;
+}
+
 static gboolean
 append_row (MillBatch *text, const MillLayout *typed, const char *row, GError **error)
 {
-  static const MillCsvDialect dialect = { .separator = ',', .enclosure = '"' };
+  static const MillCsvDialect dialect
+      = { .separator = ',', .enclosure = '"', .spaces = MILL_CSV_DROP_SPACES };
   g_autoptr (GBytes) bytes = g_bytes_new_static (row, strlen (row));
   g_autoptr (MillSource) source = mill_source_new_for_bytes ("rows", bytes);
   g_autoptr (MillCsvReader) reader = mill_csv_reader_new (source, &dialect, NULL);
   const MillCsvRecord *record;
   const char *fault = NULL;
 
-  if (!mill_csv_reader_next (reader, &record, NULL, error))
+  if (!read_record (reader, &record, error))
     return FALSE;
   if (record != NULL)
     fault = record->n_cells > text->n_columns
@@ -73,7 +84,7 @@ append_row (MillBatch *text, const MillLayout *typed, const char *row, GError **
         mill_column_append_bytes (text->columns[i], record->text + cell->offset, cell->size_bytes);
     }
 
-  if (fault == NULL && !mill_csv_reader_next (reader, &record, NULL, error))
+  if (fault == NULL && !read_record (reader, &record, error))
     return FALSE;
   if (fault == NULL && record != NULL)
     fault = _ ("a value with a line break must be in quotes");

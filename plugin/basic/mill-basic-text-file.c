@@ -168,11 +168,11 @@ mill_text_file_write (MillTextFile *self,
 
   if (text->size_bytes == 0)
     return TRUE;
-  if (self->converter == NULL && (!is_file || text->size_bytes >= MILL_TEXT_FILE_PIECE_BYTES / 8))
+  if (self->converter == NULL && (!is_file || text->size_bytes >= MILL_TEXT_PIECE_BYTES / 8))
     return write_held (self, cancellable, error)
            && mill_output_write (self->output, text->data, text->size_bytes, cancellable, error);
   return hold (self, text, error)
-         && ((is_file && self->held.size_bytes < MILL_TEXT_FILE_PIECE_BYTES)
+         && ((is_file && self->held.size_bytes < MILL_TEXT_PIECE_BYTES)
              || write_held (self, cancellable, error));
 }
 

@@ -1,15 +1,12 @@
 #pragma once
 
-#include "mill-buffer.h"
 #include "mill-output.h"
+#include "mill-writer.h"
 
 G_BEGIN_DECLS
 
 /* An output that takes UTF-8, in pieces of any size, and writes it in some encoding. */
 typedef struct _MillTextFile MillTextFile;
-
-/* Text in pieces of this size goes to the system with no further copy. */
-#define MILL_TEXT_FILE_PIECE_BYTES ((gsize) 256 * 1024)
 
 gboolean mill_text_file_check_encoding (const char *encoding, gboolean has_bom, GError **error);
 

@@ -27,6 +27,7 @@ struct _MillTextOutput
   gboolean make_folders;
   gboolean skip_empty;
   MillTable *fields;
+  gboolean is_pdi;
   /* Holds the settings that the writer takes as they are. */
   MillWriterStyle style;
 
@@ -91,7 +92,7 @@ static const MillSetting settings[] = {
   { "fields", N_ ("Fields"), N_ ("The fields to write; none writes them all."), MILL_SETTING_TABLE,
     AT (fields), MILL_SETTING_SUGGESTED, .columns = field_columns },
   { "pdi", N_ ("Behave as PDI"), N_ ("Encloses values, and writes bytes, as Pentaho’s step does."),
-    MILL_SETTING_BOOLEAN, AT (style.follows_pdi), MILL_SETTING_HIDDEN },
+    MILL_SETTING_BOOLEAN, AT (is_pdi), MILL_SETTING_HIDDEN },
   { NULL },
 };
 
@@ -113,7 +114,7 @@ find_clash (const MillTextOutput *self)
 
   if (style->format != MILL_WRITER_CSV
       && (!g_str_equal (style->separator, ",") || !g_str_equal (style->enclosure, "\"")
-          || style->enclose != MILL_ENCLOSE_NEEDED || style->follows_pdi))
+          || style->enclose != MILL_ENCLOSE_NEEDED || self->is_pdi))
     return _ ("“separator”, “enclosure” and “enclose” go only with the format csv");
   if (style->format != MILL_WRITER_CSV && style->format != MILL_WRITER_TSV
       && style->for_spreadsheet)
@@ -124,19 +125,33 @@ find_clash (const MillTextOutput *self)
 }
 
 static gboolean
+check_symbol (const char *setting, const char *text, GError **error)
+{
+  return strlen (text) <= MILL_LIMIT_TEXT_SYMBOL_BYTES
+         || mill_fail (error, _ ("%s: it is longer than the limit of %d bytes"), setting,
+                       MILL_LIMIT_TEXT_SYMBOL_BYTES);
+}
+
+static gboolean
 check (MillStep *step, GError **error)
 {
   static const char *const line_ends[] = { "\n", "\r\n", "\r", "" };
   MillTextOutput *self = MILL_TEXT_OUTPUT (step);
   const char *clash;
 
-  self->style.separator
-      = self->style.follows_pdi ? self->separator : mill_basic_read_tab (self->separator);
+  self->style.encloses_only_strings = self->is_pdi;
+  self->style.encloses_null_text = self->is_pdi;
+  self->style.takes_empty_as_null = self->is_pdi;
+  self->style.has_raw_binary = self->is_pdi;
+  self->style.separator = self->is_pdi ? self->separator : mill_basic_read_tab (self->separator);
   self->style.enclosure = self->enclosure;
   self->style.line_end = line_ends[self->line_end];
   if ((clash = find_clash (self)) != NULL)
     return mill_fail (error, "%s", clash);
-  return mill_text_file_check_encoding (self->encoding, self->bom, error);
+  return check_symbol ("separator", self->separator, error)
+         && check_symbol ("enclosure", self->enclosure, error)
+         && check_symbol ("null-text", self->null_text, error)
+         && mill_text_file_check_encoding (self->encoding, self->bom, error);
 }
 
 static gboolean
@@ -152,6 +167,8 @@ read_line (MillTextOutput *self, MillLayout *input, guint line, GError **error)
 
   const MillField *from = mill_layout_get_field (input, source);
 
+  if (!check_symbol ("null-text", null_text, error))
+    return FALSE;
   column->source = source;
   column->field = mill_basic_field_new (self->fields, line, from->name, from, error);
   column->null_text = *null_text != '\0' ? null_text : column->null_text;
@@ -176,6 +193,15 @@ use_json_notation (MillField *field)
   g_clear_pointer (&field->grouping_symbol, g_free);
 }
 
+/* TSV has no quotes to tell empty text from null. A spreadsheet has no null. */
+static const char *
+get_null_text (const MillTextOutput *self)
+{
+  if (*self->null_text != '\0')
+    return self->null_text;
+  return self->style.format == MILL_WRITER_TSV && !self->style.for_spreadsheet ? "\\N" : NULL;
+}
+
 static gboolean
 choose_columns (MillTextOutput *self, MillLayout *input, GError **error)
 {
@@ -188,7 +214,7 @@ choose_columns (MillTextOutput *self, MillLayout *input, GError **error)
     {
       style->columns[i] = (MillWriterColumn){
         .source = i,
-        .null_text = *self->null_text != '\0' ? self->null_text : NULL,
+        .null_text = get_null_text (self),
         .length = -1,
       };
       if (n_lines == 0)

@@ -46,7 +46,7 @@ return_piece (gpointer data)
 {
   Piece *piece = data;
 
-  if (piece->text.capacity_bytes > 16 * MILL_TEXT_FILE_PIECE_BYTES)
+  if (piece->text.capacity_bytes > 16 * MILL_TEXT_PIECE_BYTES)
     mill_buffer_clear (&piece->text);
   g_async_queue_push_front (piece->pump->spare, piece);
 }
@@ -75,30 +75,56 @@ write_and_return (Piece *piece, GError **error)
   return ok;
 }
 
-/* With no @turn, the text goes straight to the file. */
+/* Sends each piece to @turn or, with none, straight to the file. */
+typedef struct
+{
+  MillTextSink sink;
+  MillTextPump *pump;
+  MillTurn *turn;
+  Piece *piece;
+} PieceSink;
+
+static void
+start_piece (PieceSink *out)
+{
+  out->piece = take_piece (out->pump);
+  out->sink.text = &out->piece->text;
+}
+
+static gboolean
+end_piece (PieceSink *out, GError **error)
+{
+  Piece *piece = g_steal_pointer (&out->piece);
+
+  return out->turn != NULL ? mill_turn_yield (out->turn, piece, piece->text.size_bytes, error)
+                           : write_and_return (piece, error);
+}
+
+static gboolean
+drain_sink (MillTextSink *sink, GError **error)
+{
+  if (!end_piece ((PieceSink *) sink, error))
+    return FALSE;
+  start_piece ((PieceSink *) sink);
+  return TRUE;
+}
+
 static gboolean
 format_batch (gpointer job, guint worker, MillTurn *turn, gpointer user_data, GError **error)
 {
   MillTextPump *self = user_data;
-  const MillBatch *batch = job;
   MillWriter **writer = &self->writers[worker];
+  PieceSink out = { { .drain = drain_sink }, self, turn };
 
   if (self->table == NULL && *writer == NULL
       && (*writer = mill_writer_new (self->style, error)) == NULL)
     return FALSE;
-  for (gsize row = 0; row < batch->n_rows;)
-    {
-      Piece *piece = take_piece (self);
-
-      while (row < batch->n_rows && piece->text.size_bytes < MILL_TEXT_FILE_PIECE_BYTES)
-        row = self->table != NULL
-                  ? mill_table_writer_append_some (self->table, batch, row, &piece->text)
-                  : mill_writer_append_some (*writer, batch, row, &piece->text);
-      if (turn != NULL ? !mill_turn_yield (turn, piece, piece->text.size_bytes, error)
-                       : !write_and_return (piece, error))
-        return FALSE;
-    }
-  return TRUE;
+  start_piece (&out);
+  if (self->table != NULL ? mill_table_writer_append_rows (self->table, job, &out.sink, error)
+                          : mill_writer_append_rows (*writer, job, &out.sink, error))
+    return end_piece (&out, error);
+  g_clear_pointer (&out.piece, return_piece);
+  return FALSE;
 }
 
 MillTextPump *

@@ -40,6 +40,12 @@
 /* The characters to which Text output fills a String. */
 #define MILL_LIMIT_FILLED_LENGTH 100000
 
+/* A separator, enclosure or null text of Text output, which every column repeats. */
+#define MILL_LIMIT_TEXT_SYMBOL_BYTES 1024
+
+/* One row of a table that does not go to a terminal. Aligning holds it several times. */
+#define MILL_LIMIT_TABLE_ROW_BYTES (32LL * 1024 * 1024)
+
 /* Elements times columns under the expansions of the records that are decoded together. */
 #define MILL_LIMIT_EXPANDED_CELLS (256LL * 1024 * 1024)
 

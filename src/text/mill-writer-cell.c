@@ -8,6 +8,11 @@
 #include "mill-notation.h"
 #include "mill-text.h"
 
+/* A long value is escaped so many bytes at a time. Base64 needs a multiple of three. */
+#define SLICE_BYTES ((gsize) 3 * 32 * 1024)
+
+#define END_OF_DATA "\\."
+
 /* The compiler makes this SSE2 or NEON, which every x86-64 or AArch64 processor has. */
 typedef guint8 Bytes __attribute__ ((vector_size (16)));
 typedef gint8 Marks __attribute__ ((vector_size (16)));
@@ -53,7 +58,7 @@ mill_cell_print (const MillWriterStyle *style,
   MillCell cell;
 
   scratch->size_bytes = 0;
-  if (type != MILL_ROW_STRING && !(type == MILL_ROW_BINARY && style->follows_pdi))
+  if (type != MILL_ROW_STRING && !(type == MILL_ROW_BINARY && style->has_raw_binary))
     {
       mill_buffer_reserve (scratch, 0);
       mill_printer_append (printer, column, row, scratch);
@@ -118,6 +123,13 @@ holds (MillCell cell, const char *part, gsize part_bytes)
   return part_bytes > 0 && memmem (cell.data, cell.size_bytes, part, part_bytes) != NULL;
 }
 
+gboolean
+mill_cell_may_end_data (const MillWriterStyle *style, MillCell cell)
+{
+  return style->n_columns == 1 && style->format == MILL_WRITER_CSV
+         && holds (cell, END_OF_DATA, strlen (END_OF_DATA));
+}
+
 static gboolean
 needs_enclosure (const MillWriterStyle *style, MillCell cell)
 {
@@ -130,7 +142,7 @@ needs_enclosure (const MillWriterStyle *style, MillCell cell)
     return FALSE;
   if (holds (cell, style->enclosure, strlen (style->enclosure)))
     return TRUE;
-  if (style->follows_pdi)
+  if (style->encloses_only_strings)
     return holds (cell, separator, strlen (separator));
   /* Part of a long separator could join the real one after it. */
   return holds (cell, separator, *separator != '\0' ? (gsize) g_utf8_skip[(guint8) *separator] : 0)
@@ -147,7 +159,7 @@ is_enclosed (const MillWriterStyle *style,
 
   if (style->format != MILL_WRITER_CSV || *style->enclosure == '\0')
     return FALSE;
-  if (style->follows_pdi)
+  if (style->encloses_only_strings)
     return cell.size_bytes > 0
            && ((is_string && style->enclose != MILL_ENCLOSE_NEEDED)
                || ((is_string || is_name) && needs_enclosure (style, cell)));
@@ -156,6 +168,7 @@ is_enclosed (const MillWriterStyle *style,
     return TRUE;
   /* No value may look like a null. */
   return cell.size_bytes == 0 || needs_enclosure (style, cell)
+         || (cell.size_bytes == strlen (END_OF_DATA) && mill_cell_may_end_data (style, cell))
          || (spec->null_text != NULL && strlen (spec->null_text) == cell.size_bytes
              && memcmp (spec->null_text, cell.data, cell.size_bytes) == 0);
 }
@@ -203,16 +216,19 @@ append_escaping (MillCell cell, guint8 escape, guint8 other, MillBuffer *out)
 }
 
 static void
-append_json (MillCell cell, MillBuffer *out)
+append_json_escaped (MillCell cell, MillBuffer *out)
 {
-  if (holds_any (cell, '\0', '\0'))
+  const gsize start = out->size_bytes;
+
+  if (!holds_any (cell, '\0', '\0'))
     {
-      mill_text_append_json_string (out, cell.data, cell.size_bytes);
+      append_escaping (cell, '\\', '"', out);
       return;
     }
-  mill_buffer_append_byte (out, '"');
-  append_escaping (cell, '\\', '"', out);
-  mill_buffer_append_byte (out, '"');
+  /* The caller adds the quotes. */
+  mill_text_append_json_string (out, cell.data, cell.size_bytes);
+  out->size_bytes -= strlen ("\"\"");
+  memmove (out->data + start, out->data + start + 1, out->size_bytes - start);
 }
 
 static void
@@ -261,6 +277,44 @@ may_be_formula (MillCell cell, gboolean is_quoted)
          && strchr (is_quoted ? "=+-@\t\r" : "=+-@\t\r\"", *cell.data) != NULL;
 }
 
+/* A value is its opening, its escaped text, and its closing. */
+
+static inline void
+append_closing (const MillWriterStyle *style, gboolean is_quoted, MillBuffer *out)
+{
+  if (is_quoted)
+    mill_buffer_append_text (out, style->enclosure);
+  else if (style->format == MILL_WRITER_JSONL)
+    mill_buffer_append_byte (out, '"');
+}
+
+static inline void
+append_opening (const MillWriterStyle *style,
+                const MillWriterColumn *spec,
+                MillCell cell,
+                gboolean is_name,
+                gboolean is_quoted,
+                MillBuffer *out)
+{
+  append_closing (style, is_quoted, out);
+  if (style->for_spreadsheet && (is_name || !mill_row_type_is_numeric (spec->field->type))
+      && may_be_formula (cell, is_quoted))
+    mill_buffer_append_byte (out, '\'');
+}
+
+static inline void
+append_escaped (const MillWriterStyle *style, MillCell cell, gboolean is_quoted, MillBuffer *out)
+{
+  if (is_quoted)
+    append_doubling (cell, style->enclosure, out);
+  else if (style->format == MILL_WRITER_JSONL)
+    append_json_escaped (cell, out);
+  else if (style->format == MILL_WRITER_TSV && mill_cell_may_need_care (style, cell))
+    append_backslashed (cell, out);
+  else
+    mill_buffer_append (out, cell.data, cell.size_bytes);
+}
+
 static void
 append (const MillWriterStyle *style,
         const MillWriterColumn *spec,
@@ -270,23 +324,94 @@ append (const MillWriterStyle *style,
 {
   const gboolean is_quoted = is_enclosed (style, spec, cell, is_name);
 
-  if (is_quoted)
-    mill_buffer_append_text (out, style->enclosure);
-  if (style->for_spreadsheet && (is_name || !mill_row_type_is_numeric (spec->field->type))
-      && may_be_formula (cell, is_quoted))
-    mill_buffer_append_byte (out, '\'');
+  append_opening (style, spec, cell, is_name, is_quoted, out);
+  append_escaped (style, cell, is_quoted, out);
+  append_closing (style, is_quoted, out);
+}
 
-  if (is_quoted)
+/* Takes the next slice off @rest. It ends inside neither a character nor an enclosure. */
+static MillCell
+take_text_slice (const MillWriterStyle *style, MillCell *rest)
+{
+  const gsize enclosure_bytes = strlen (style->enclosure);
+  const guint8 *const start = rest->data;
+  gsize size_bytes = MIN (rest->size_bytes, SLICE_BYTES);
+
+  for (int i = 0; i < 3 && size_bytes < rest->size_bytes && (start[size_bytes] & 0xc0) == 0x80; i++)
+    size_bytes++;
+  if (enclosure_bytes > 1)
     {
-      append_doubling (cell, style->enclosure, out);
-      mill_buffer_append_text (out, style->enclosure);
+      const gsize reach = MIN (rest->size_bytes, size_bytes + enclosure_bytes - 1);
+      const guint8 *found;
+      gsize done = 0;
+
+      while ((found = memmem (start + done, reach - done, style->enclosure, enclosure_bytes)))
+        done = (gsize) (found - start) + enclosure_bytes;
+      size_bytes = MAX (size_bytes, done);
     }
-  else if (style->format == MILL_WRITER_JSONL)
-    append_json (cell, out);
-  else if (style->format == MILL_WRITER_TSV && mill_cell_may_need_care (style, cell))
-    append_backslashed (cell, out);
+  *rest = (MillCell){ start + size_bytes, rest->size_bytes - size_bytes };
+  return (MillCell){ start, size_bytes };
+}
+
+static MillCell
+take_base64_slice (MillCell *rest, MillBuffer *scratch)
+{
+  const gsize size_bytes = MIN (rest->size_bytes, SLICE_BYTES);
+
+  scratch->size_bytes = 0;
+  mill_buffer_reserve (scratch, 0);
+  mill_text_append_base64 (scratch, rest->data, size_bytes);
+  *rest = (MillCell){ rest->data + size_bytes, rest->size_bytes - size_bytes };
+  return (MillCell){ scratch->data, scratch->size_bytes };
+}
+
+static gboolean
+is_base64_enclosed (const MillWriterStyle *style,
+                    const MillWriterColumn *spec,
+                    MillCell bytes,
+                    MillBuffer *scratch)
+{
+  do
+    if (is_enclosed (style, spec, take_base64_slice (&bytes, scratch), FALSE))
+      return TRUE;
+  while (bytes.size_bytes > 0 && style->format == MILL_WRITER_CSV);
+  return FALSE;
+}
+
+gboolean
+mill_cell_stream (const MillWriterStyle *style,
+                  const MillWriterColumn *spec,
+                  MillPrinter *printer,
+                  const MillColumn *column,
+                  gsize row,
+                  MillBuffer *scratch,
+                  MillTextSink *sink,
+                  GError **error)
+{
+  const gboolean is_base64 = spec->field->type == MILL_ROW_BINARY && !style->has_raw_binary;
+  MillCell rest;
+
+  if (is_base64)
+    rest.data = mill_column_get_bytes (column, row, &rest.size_bytes);
   else
-    mill_buffer_append (out, cell.data, cell.size_bytes);
+    rest = mill_cell_print (style, spec, printer, column, row, scratch);
+
+  const gboolean is_quoted = is_base64 ? is_base64_enclosed (style, spec, rest, scratch)
+                                       : is_enclosed (style, spec, rest, FALSE);
+
+  for (gboolean is_first = TRUE; is_first || rest.size_bytes > 0; is_first = FALSE)
+    {
+      const MillCell slice
+          = is_base64 ? take_base64_slice (&rest, scratch) : take_text_slice (style, &rest);
+
+      if (is_first)
+        append_opening (style, spec, slice, FALSE, is_quoted, sink->text);
+      append_escaped (style, slice, is_quoted, sink->text);
+      if (!mill_text_sink_drain_if_full (sink, error))
+        return FALSE;
+    }
+  append_closing (style, is_quoted, sink->text);
+  return TRUE;
 }
 
 void
@@ -322,7 +447,7 @@ mill_cell_append_null (const MillWriterStyle *style, const MillWriterColumn *spe
 {
   if (style->format == MILL_WRITER_JSONL)
     mill_buffer_append_text (out, "null");
-  else if (spec->null_text != NULL && style->follows_pdi)
+  else if (spec->null_text != NULL && style->encloses_null_text)
     append_setting (style, spec, spec->null_text, FALSE, out);
   else if (spec->null_text != NULL)
     mill_buffer_append_text (out, spec->null_text);

@@ -29,6 +29,19 @@ MillCell mill_cell_print (const MillWriterStyle *style,
  * and may be the bytes of many values. */
 gboolean mill_cell_may_need_care (const MillWriterStyle *style, MillCell cell);
 
+/* The same for `\.`, which PostgreSQL takes for the end of the data where it is a whole line. */
+gboolean mill_cell_may_end_data (const MillWriterStyle *style, MillCell cell);
+
+/* mill_cell_print() and mill_cell_append() in one, with no copy of a long value. */
+gboolean mill_cell_stream (const MillWriterStyle *style,
+                           const MillWriterColumn *spec,
+                           MillPrinter *printer,
+                           const MillColumn *column,
+                           gsize row,
+                           MillBuffer *scratch,
+                           MillTextSink *sink,
+                           GError **error);
+
 /* Append with the format's quotes and escapes. A @cell lies in a MillBuffer. */
 void mill_cell_append (const MillWriterStyle *style,
                        const MillWriterColumn *spec,

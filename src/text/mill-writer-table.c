@@ -4,8 +4,11 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "mill-error.h"
+#include "mill-limits.h"
 #include "mill-message.h"
 #include "mill-notation.h"
+#include "mill-text.h"
 #include "mill-writer-cell.h"
 
 #define PAGE_ROWS 1000
@@ -94,6 +97,23 @@ add_entry (MillTableWriter *self, const void *text, gsize size_bytes)
   return entry.width;
 }
 
+/* The text of a row that is not null. For a terminal, that of a long Binary is only its start. */
+static MillCell
+print_value (MillTableWriter *self, guint index, const MillColumn *column, gsize row)
+{
+  const MillWriterColumn *spec = &self->style->columns[index];
+  MillCell bytes = { 0 };
+
+  if (spec->field->type == MILL_ROW_BINARY && self->max_width > 0)
+    bytes.data = mill_column_get_bytes (column, row, &bytes.size_bytes);
+  if (bytes.size_bytes <= MOST_SHOWN_BYTES)
+    return mill_cell_print (self->style, spec, self->columns[index].printer, column, row,
+                            &self->scratch);
+  self->scratch.size_bytes = 0;
+  mill_text_append_base64 (&self->scratch, bytes.data, MOST_SHOWN_BYTES);
+  return (MillCell){ self->scratch.data, self->scratch.size_bytes };
+}
+
 static gsize
 add_value (MillTableWriter *self, guint index, const MillBatch *batch, gsize row)
 {
@@ -104,8 +124,7 @@ add_value (MillTableWriter *self, guint index, const MillBatch *batch, gsize row
   if (mill_column_is_null (column, row))
     return add_entry (self, null_text, strlen (null_text));
 
-  const MillCell cell = mill_cell_print (self->style, spec, self->columns[index].printer, column,
-                                         row, &self->scratch);
+  const MillCell cell = print_value (self, index, column, row);
 
   if (cell.size_bytes != strlen (null_text) || memcmp (cell.data, null_text, cell.size_bytes) != 0)
     return add_entry (self, cell.data, cell.size_bytes);
@@ -286,30 +305,50 @@ append_page (MillTableWriter *self, MillBuffer *out)
   g_array_set_size (self->entries, n_columns);
 }
 
-gsize
-mill_table_writer_append_some (MillTableWriter *self,
-                               const MillBatch *batch,
-                               gsize first,
-                               MillBuffer *out)
+static gboolean
+add_row (MillTableWriter *self, const MillBatch *batch, gsize row, GError **error)
 {
-  gboolean is_full = FALSE;
-  gsize row = first;
+  const gsize start = self->text.size_bytes;
 
-  for (; row < batch->n_rows && !is_full; row++)
+  for (guint i = 0; i < self->style->n_columns; i++)
     {
-      for (guint i = 0; i < self->style->n_columns; i++)
-        {
-          const gsize width = add_value (self, i, batch, row);
+      const MillColumn *column = batch->columns[self->style->columns[i].source];
+      gsize size_bytes = 0;
 
-          self->columns[i].value_width = MAX (self->columns[i].value_width, width);
+      if (self->max_width == 0 && column->data.size_bytes > 0)
+        mill_column_get_bytes (column, row, &size_bytes);
+      if (self->text.size_bytes - start + size_bytes > MILL_LIMIT_TABLE_ROW_BYTES)
+        {
+          g_set_error (error, MILL_ERROR, MILL_ERROR_DATA,
+                       _ ("a row is longer than a table’s limit of %lld bytes; use csv or jsonl"),
+                       MILL_LIMIT_TABLE_ROW_BYTES);
+          return FALSE;
         }
-      is_full = ++self->n_rows == PAGE_ROWS
-                || self->text.size_bytes + self->entries->len * sizeof (Entry) >= PAGE_BYTES;
+
+      const gsize width = add_value (self, i, batch, row);
+
+      self->columns[i].value_width = MAX (self->columns[i].value_width, width);
     }
-  /* Once the widths are known, no row waits for later ones. */
-  if (is_full || self->has_header)
-    append_page (self, out);
-  return row;
+  self->n_rows++;
+  return TRUE;
+}
+
+gboolean
+mill_table_writer_append_rows (MillTableWriter *self,
+                               const MillBatch *batch,
+                               MillTextSink *sink,
+                               GError **error)
+{
+  for (gsize row = 0; row < batch->n_rows; row++)
+    {
+      if (!mill_text_sink_drain_if_full (sink, error) || !add_row (self, batch, row, error))
+        return FALSE;
+      /* Once the widths are known, no row waits for a later batch. */
+      if (self->n_rows == PAGE_ROWS || (self->has_header && row + 1 == batch->n_rows)
+          || self->text.size_bytes + self->entries->len * sizeof (Entry) >= PAGE_BYTES)
+        append_page (self, sink->text);
+    }
+  return TRUE;
 }
 
 void

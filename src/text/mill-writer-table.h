@@ -13,11 +13,12 @@ MILL_INTERNAL MillTableWriter *
 mill_table_writer_new (const MillWriterStyle *style, guint max_width, GError **error);
 MILL_INTERNAL void mill_table_writer_free (MillTableWriter *table);
 
-/* Takes rows from @first on, appends at most a page, and returns the row to pass next. */
-MILL_INTERNAL gsize mill_table_writer_append_some (MillTableWriter *table,
-                                                   const MillBatch *batch,
-                                                   gsize first,
-                                                   MillBuffer *out);
+/* Takes the rows of @batch, and appends those whose page is done. With no limit on the width
+ * nothing is cut, so a row beyond MILL_LIMIT_TABLE_ROW_BYTES is an error. */
+MILL_INTERNAL gboolean mill_table_writer_append_rows (MillTableWriter *table,
+                                                      const MillBatch *batch,
+                                                      MillTextSink *sink,
+                                                      GError **error);
 
 /* Appends the rows that it holds and, with @last, a note on what did not fit. */
 MILL_INTERNAL void mill_table_writer_flush (MillTableWriter *table, gboolean last, MillBuffer *out);

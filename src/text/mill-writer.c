@@ -1,7 +1,8 @@
 /* Lines are built a chunk at a time, and a column at a time within it, so that each loop knows its
  * type. Every line of the chunk has room of its own for the longest that it could be; the finished
  * lines are then moved together. Values of no bounded width (text, and whatever a mask or an
- * enclosure applies to) are made ready first, to learn their lengths. */
+ * enclosure applies to) are made ready first, to learn their lengths. That holds
+ * the text three times, so a chunk with very much of it is streamed a value at a time instead. */
 
 #include "config.h"
 
@@ -13,6 +14,12 @@
 #define WIDE_LINE_BYTES 8192
 #define WIDE_CHUNK_ROWS 8
 
+/* A chunk whose text may pass this size is streamed. */
+#define LARGE_CHUNK_BYTES ((gsize) 4 * 1024 * 1024)
+
+/* More than a lead and any value of bounded width take. */
+#define BOUNDED_VALUE_BYTES (128 + MILL_COLUMN_FORMATTER_OVERSHOOT_BYTES)
+
 struct _MillWriter
 {
   const MillWriterStyle *style;
@@ -20,6 +27,8 @@ struct _MillWriter
   gsize chunk_rows;
   /* The room that a line needs apart from its values of no bounded width. */
   gsize line_bytes;
+  /* About what masks, scales and filling add to a line, beyond the bytes of its columns. */
+  gsize growth_bytes;
   MillBuffer line_end;
 
   MillRowChunk chunk;
@@ -44,7 +53,7 @@ leaves_plain_text (const MillWriterStyle *style, const MillWriterColumn *spec)
   if (style->for_spreadsheet
       && (type == MILL_ROW_DATE || type == MILL_ROW_TIME || type == MILL_ROW_TIMESTAMP))
     return FALSE;
-  if (style->format != MILL_WRITER_CSV || style->follows_pdi || *style->enclosure == '\0')
+  if (style->format != MILL_WRITER_CSV || style->encloses_only_strings || *style->enclosure == '\0')
     return TRUE;
   for (gsize i = 0; i < G_N_ELEMENTS (marks); i++)
     if (marks[i] != '\0' && (g_ascii_isalnum (marks[i]) || strchr ("+-.: ", marks[i]) != NULL))
@@ -113,6 +122,19 @@ init_formatter (MillColumnFormatter *formatter, const MillWriterStyle *style, gb
          + strlen ("\"\"");
 }
 
+static gsize
+estimate_growth (const MillWriterColumn *spec)
+{
+  const MillField *field = spec->field;
+  const char *const texts[] = { field->mask, field->decimal_symbol, field->grouping_symbol,
+                                field->currency_symbol, spec->null_text };
+  gsize size_bytes = (gsize) MAX (spec->length, 0) + (gsize) ABS (field->scale);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
+    size_bytes += texts[i] != NULL ? strlen (texts[i]) : 0;
+  return size_bytes;
+}
+
 MillWriter *
 mill_writer_new (const MillWriterStyle *style, GError **error)
 {
@@ -134,6 +156,7 @@ mill_writer_new (const MillWriterStyle *style, GError **error)
       if ((formatter->printer = mill_cell_new_printer (style, formatter->spec, error)) == NULL)
         return NULL;
       self->line_bytes += init_formatter (formatter, style, i == 0);
+      self->growth_bytes += estimate_growth (formatter->spec);
     }
 
   self->chunk_rows = self->line_bytes < WIDE_LINE_BYTES ? MILL_CHUNK_ROWS : WIDE_CHUNK_ROWS;
@@ -200,7 +223,7 @@ borrow_strings (MillWriter *self,
   gsize length_bits = 0;
   gsize n_empty = 0;
 
-  if (mill_cell_may_need_care (style, all))
+  if (mill_cell_may_need_care (style, all) || mill_cell_may_end_data (style, all))
     return FALSE;
   starts[0] = (gsize) offsets[0];
   for (gsize i = 0; i < n_rows; i++)
@@ -218,6 +241,20 @@ borrow_strings (MillWriter *self,
   return TRUE;
 }
 
+/* Whether a row that is not null is written as one all the same. */
+static gboolean
+counts_as_null (const MillWriterStyle *style,
+                const MillWriterColumn *spec,
+                const MillColumn *column,
+                gsize row)
+{
+  gsize size_bytes = 1;
+
+  if (style->takes_empty_as_null && spec->field->type == MILL_ROW_STRING && spec->null_text != NULL)
+    mill_column_get_bytes (column, row, &size_bytes);
+  return size_bytes == 0;
+}
+
 static void
 print_values (MillWriter *self,
               MillColumnFormatter *formatter,
@@ -226,19 +263,13 @@ print_values (MillWriter *self,
 {
   const MillWriterStyle *style = self->style;
   const MillWriterColumn *spec = formatter->spec;
-  const gboolean is_empty_null
-      = style->follows_pdi && spec->field->type == MILL_ROW_STRING && spec->null_text != NULL;
 
   formatter->text = NULL;
   formatter->length_bits = 0;
   formatter->offsets[0] = self->ready.size_bytes;
   for (gsize i = 0, row = self->chunk.first; i < n_rows; i++, row++)
     {
-      gsize size_bytes = 1;
-
-      if (is_empty_null)
-        mill_column_get_bytes (column, row, &size_bytes);
-      if (!mill_column_is_null (column, row) && size_bytes == 0)
+      if (!mill_column_is_null (column, row) && counts_as_null (style, spec, column, row))
         mill_cell_append_null (style, spec, &self->ready);
       else if (!mill_column_is_null (column, row))
         mill_cell_append (
@@ -279,18 +310,14 @@ prepare_chunk (MillWriter *self, const MillBatch *batch, gsize n_rows, gsize *re
   mill_buffer_reserve (&self->ready, 0);
 }
 
-gsize
-mill_writer_append_some (MillWriter *self, const MillBatch *batch, gsize first, MillBuffer *out)
+static void
+append_chunk (MillWriter *self, const MillBatch *batch, gsize n_rows, MillBuffer *out)
 {
-  const gsize n_rows = MIN (self->chunk_rows, batch->n_rows - first);
+  const guint64 rows = G_MAXUINT64 >> (MILL_CHUNK_ROWS - n_rows);
   MillRowChunk *chunk = &self->chunk;
+  const gsize first = chunk->first;
   gsize starts[MILL_CHUNK_ROWS + 1];
 
-  g_return_val_if_fail (first < batch->n_rows && first % self->chunk_rows == 0, batch->n_rows);
-
-  const guint64 rows = G_MAXUINT64 >> (MILL_CHUNK_ROWS - n_rows);
-
-  chunk->first = first;
   prepare_chunk (self, batch, n_rows, starts);
 
   guint8 *const lines = mill_buffer_reserve (&self->lines, starts[n_rows]);
@@ -321,5 +348,93 @@ mill_writer_append_some (MillWriter *self, const MillBatch *batch, gsize first, 
       end += line_end_bytes;
     }
   mill_buffer_set_end (out, end);
-  return first + n_rows;
+}
+
+static gboolean
+is_large_chunk (const MillWriter *self, const MillBatch *batch, gsize n_rows)
+{
+  gsize size_bytes = n_rows * (self->line_bytes + self->growth_bytes);
+
+  for (guint i = 0; i < self->style->n_columns; i++)
+    {
+      const MillColumn *column = batch->columns[self->style->columns[i].source];
+      const gint32 *offsets = (gconstpointer) column->values.data;
+
+      if (column->data.size_bytes > 0)
+        size_bytes += (gsize) (offsets[self->chunk.first + n_rows] - offsets[self->chunk.first]);
+    }
+  return size_bytes > LARGE_CHUNK_BYTES;
+}
+
+/* Appends what @formatter adds to line @i of the chunk. */
+static gboolean
+stream_value (MillWriter *self,
+              MillColumnFormatter *formatter,
+              const MillColumn *column,
+              gsize i,
+              MillTextSink *sink,
+              GError **error)
+{
+  const gsize row = self->chunk.first + i;
+  MillBuffer *out = sink->text;
+
+  mill_buffer_append (out, formatter->long_lead.data, formatter->long_lead.size_bytes);
+  if (mill_column_is_null (column, row)
+      || counts_as_null (self->style, formatter->spec, column, row))
+    mill_buffer_append (out, formatter->null_text.data, formatter->null_text.size_bytes);
+  else if (formatter->offsets == NULL)
+    {
+      self->chunk.ends[i] = mill_buffer_reserve (out, BOUNDED_VALUE_BYTES);
+      formatter->add (formatter, column, &self->chunk, G_GUINT64_CONSTANT (1) << i);
+      mill_buffer_set_end (out, self->chunk.ends[i]);
+    }
+  else
+    {
+      set_quoted (formatter, FALSE);
+      mill_buffer_append (out, formatter->lead, formatter->lead_bytes);
+      if (!mill_cell_stream (self->style, formatter->spec, formatter->printer, column, row,
+                             &self->chunk.scratch, sink, error))
+        return FALSE;
+    }
+  return mill_text_sink_drain_if_full (sink, error);
+}
+
+static gboolean
+stream_chunk (MillWriter *self,
+              const MillBatch *batch,
+              gsize n_rows,
+              MillTextSink *sink,
+              GError **error)
+{
+  for (gsize i = 0; i < n_rows; i++)
+    {
+      for (MillColumnFormatter *formatter = self->formatters;
+           formatter < self->formatters + self->style->n_columns; formatter++)
+        if (!stream_value (self, formatter, batch->columns[formatter->spec->source], i, sink,
+                           error))
+          return FALSE;
+      mill_buffer_append (sink->text, self->line_end.data, self->line_end.size_bytes);
+    }
+  return TRUE;
+}
+
+gboolean
+mill_writer_append_rows (MillWriter *self,
+                         const MillBatch *batch,
+                         MillTextSink *sink,
+                         GError **error)
+{
+  for (gsize first = 0; first < batch->n_rows; first += self->chunk_rows)
+    {
+      const gsize n_rows = MIN (self->chunk_rows, batch->n_rows - first);
+
+      self->chunk.first = first;
+      if (!mill_text_sink_drain_if_full (sink, error))
+        return FALSE;
+      if (!is_large_chunk (self, batch, n_rows))
+        append_chunk (self, batch, n_rows, sink->text);
+      else if (!stream_chunk (self, batch, n_rows, sink, error))
+        return FALSE;
+    }
+  return TRUE;
 }

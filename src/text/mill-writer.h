@@ -41,8 +41,11 @@ typedef struct
 /**
  * MillWriterStyle:
  * @separator: For CSV, as is @enclosure. Either may be empty.
- * @follows_pdi: In CSV, only a String is enclosed, and not for a line break or for being empty. An
- *   empty String is a null, and a Binary is its own bytes.
+ * @encloses_only_strings: In CSV, no other type is enclosed, and no String for a line break or for
+ *   being empty.
+ * @encloses_null_text: The text of a null is enclosed as a value would be.
+ * @takes_empty_as_null: An empty String gets the text of a null.
+ * @has_raw_binary: A Binary is its own bytes, and not base64.
  * @line_end: At most two bytes.
  */
 typedef struct
@@ -51,13 +54,35 @@ typedef struct
   const char *separator;
   const char *enclosure;
   MillEnclose enclose;
-  gboolean follows_pdi;
+  gboolean encloses_only_strings;
+  gboolean encloses_null_text;
+  gboolean takes_empty_as_null;
+  gboolean has_raw_binary;
   gboolean for_spreadsheet;
   const char *line_end;
   GTimeZone *zone;
   MillWriterColumn *columns;
   guint n_columns;
 } MillWriterStyle;
+
+/* Text is handed on in pieces of about this size. */
+#define MILL_TEXT_PIECE_BYTES ((gsize) 256 * 1024)
+
+/* Where text goes. @drain takes what is in @text, which ends on a whole character but perhaps
+ * inside a line, and leaves an empty buffer there. */
+typedef struct _MillTextSink MillTextSink;
+
+struct _MillTextSink
+{
+  MillBuffer *text;
+  gboolean (*drain) (MillTextSink *sink, GError **error);
+};
+
+static inline gboolean
+mill_text_sink_drain_if_full (MillTextSink *sink, GError **error)
+{
+  return sink->text->size_bytes < MILL_TEXT_PIECE_BYTES || sink->drain (sink, error);
+}
 
 /* Turns rows into lines of text, each on its own. One thread uses it at a time. */
 typedef struct _MillWriter MillWriter;
@@ -69,11 +94,12 @@ MILL_INTERNAL void mill_writer_free (MillWriter *writer);
 /* Appends the line of names, if the format has one. */
 MILL_INTERNAL void mill_writer_append_header (MillWriter *writer, MillBuffer *out);
 
-/* Appends some lines, from row @first on, and returns the row to pass next. The first is 0. */
-MILL_INTERNAL gsize mill_writer_append_some (MillWriter *writer,
-                                             const MillBatch *batch,
-                                             gsize first,
-                                             MillBuffer *out);
+/* Appends a line for each row, in a few MB of memory however long the lines are. The last piece
+ * stays in @sink. Only the sink can fail. */
+MILL_INTERNAL gboolean mill_writer_append_rows (MillWriter *writer,
+                                                const MillBatch *batch,
+                                                MillTextSink *sink,
+                                                GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MillWriter, mill_writer_free)
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 from flows import grid, preview, rejects, values
-from support import step
+from support import rowmill, shared, step
 
 TYPED = [{"name": "id", "type": "Integer"}, {"name": "city"}, {"name": "sum", "type": "Number"}]
 CLEAN = 'id,city,sum\n1,Århus,1.5\n2,"Oslo, west",\n'
@@ -73,12 +73,35 @@ def test_masks_and_symbols(tmp_path):
     assert values(result) == [("2024-02-03", 1234.5, 1719792000000)]
 
 
-def test_spaces_and_empty_text_can_be_kept(tmp_path):
+def test_spaces_and_empty_text_are_kept(tmp_path):
     fields = [{"name": "a"}, {"name": "b", "trim": "left"}, {"name": "c"}, {"name": "d"}]
-    result = read(
-        tmp_path, 'a,b,c,d\n x , y ,"",\n', fields=fields, keep_spaces=True, keep_empty_text=True
-    )
-    assert values(result) == [(" x ", "y ", "", None)]
+    data = 'a,b,c,d\n x , y ,"",\n \n"","","",""\n'
+    assert values(read(tmp_path, data, fields=fields)) == [(" x ", "y ", "", None), ("",) * 4]
+    result = read(tmp_path, data, fields=fields, keep_empty_text=False)
+    assert values(result) == [(" x ", "y ", None, None), (None,) * 4]
+    assert values(read(tmp_path, "a, b\nx, y\n", keep_spaces=True)) == [("x", " y")]
+
+
+@pytest.mark.parametrize(
+    ("data", "settings", "rows"),
+    [
+        ('\ns\n\na\r\n\r\n""\n \n\n', {}, [None, "a", None, "", " ", None]),
+        ("\n\na\n", {"header": False}, [None, None, "a"]),
+        ("\n\n", {"header": False, "fields": [{"name": "s"}]}, [None, None]),
+        ("s\n" + "\n" * 9000 + "a", {}, [None] * 9000 + ["a"]),
+        ("s,t\na,b\n\nc,d\n", {"fields": [{"name": "s"}]}, ["a", "c"]),
+    ],
+    ids=["header", "no header", "only blanks", "many batches", "one of two columns"],
+)
+def test_a_blank_line_is_a_null_row_where_there_is_one_column(tmp_path, data, settings, rows):
+    assert values(read(tmp_path, data, **settings)) == [(each,) for each in rows]
+
+
+def test_one_column_comes_back_from_csv(tmp_path):
+    text = rowmill("read", shared("cases/one-column.avro")).out
+    # PostgreSQL's COPY would stop at the third row if it had no quotes.
+    assert text == 's\na\n\n"\\."\nz\n'
+    assert values(read(tmp_path, text)) == [("a",), (None,), ("\\.",), ("z",)]
 
 
 def test_rows_with_no_values_are_reported_or_kept(tmp_path):
@@ -178,5 +201,5 @@ def test_reads_what_pythons_writer_wrote(tmp_path, encoding, end):
     ]
     text = io.StringIO(newline="")
     csv.writer(text, lineterminator=end).writerows([("n", "a", "b"), *rows])
-    result = read(tmp_path, text.getvalue().encode(encoding), encoding=encoding, keep_spaces=True)
+    result = read(tmp_path, text.getvalue().encode(encoding), encoding=encoding)
     assert values(result) == [tuple(cell or None for cell in row) for row in rows]

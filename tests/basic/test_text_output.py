@@ -36,7 +36,7 @@ def written(folder, rows=ROWS, **settings):
         ({"enclose": "strings"}, '"s","n"\n"a;b",1.5\n"""",\n,-2.0\n'),
         ({"enclose": "all", "enclosure": "§"}, '§s§,§n§\n§a;b§,§1.5§\n§"§,\n,§-2.0§\n'),
         ({"null_text": "1.5"}, 's,n\na;b,"1.5"\n"""",1.5\n1.5,-2.0\n'),
-        ({"format": "tsv", "null_text": r"\N"}, 's\tn\na;b\t1.5\n"\t\\N\n\\N\t-2.0\n'),
+        ({"format": "tsv"}, 's\tn\na;b\t1.5\n"\t\\N\n\\N\t-2.0\n'),
         ({"format": "lines", "fields": [{"name": "s"}]}, 'a;b\n"\n\n'),
     ],
 )
@@ -131,6 +131,7 @@ def test_a_file_that_cannot_be_written_whole_stops_the_others_too(tmp_path):
         ({"format": "jsonl", "separator": ";"}, "only with the format csv"),
         ({"format": "table", "for_spreadsheet": True}, "only with the formats csv and tsv"),
         ({"separator": '"'}, "must differ"),
+        ({"null_text": "x" * 1025}, "null-text: it is longer than the limit of 1024 bytes"),
         ({"date_suffix": "'open"}, "date-suffix: "),
         ({"fields": [{"name": "nn"}]}, "fields: line 1: "),
         ({"fields": [{"name": "n", "length": 3}]}, "are for a String"),

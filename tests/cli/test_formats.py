@@ -123,7 +123,9 @@ def csv_cell(text):
 
 
 def tsv_cell(text):
-    return (text or "").translate({9: r"\t", 10: r"\n", 13: r"\r", 92: r"\\"})
+    if text is None:
+        return r"\N"
+    return text.translate({9: r"\t", 10: r"\n", 13: r"\r", 92: r"\\"})
 
 
 def json_member(name, text):
