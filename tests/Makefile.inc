@@ -24,4 +24,5 @@ check-local: $(check_PROGRAMS) $(check_LTLIBRARIES)
 	./uninstalled $(PYTHON) -m pytest -q -n auto $(abs_srcdir)/tests \
 		--ignore $(abs_srcdir)/tests/integration
 
+EXTRA_DIST += %D%/integration/AvroJudge.java %D%/integration/avro-pom.xml
 EXTRA_DIST += %D%/integration/kafka-pom.xml pyproject.toml $(wildcard $(srcdir)/%D%/*.py $(srcdir)/%D%/*/*.py)

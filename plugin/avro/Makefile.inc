@@ -1,7 +1,7 @@
 avro_folders = schema json path plan scan gather source compat steps
 avro_cppflags = $(AM_CPPFLAGS) $(CODECS_CFLAGS) $(avro_folders:%=-I$(srcdir)/%D%/%)
 
-# Schemas and their paths, which writing needs too. Whatever links this must link as C++.
+# Schemas and their paths, which writing needs too.
 noinst_LTLIBRARIES += %D%/libschema.la
 plugin_avro_libschema_la_CPPFLAGS = $(avro_cppflags)
 plugin_avro_libschema_la_SOURCES =
@@ -26,7 +26,6 @@ plugin_avro_la_CPPFLAGS = $(avro_cppflags)
 plugin_avro_la_LDFLAGS = $(module_ldflags)
 plugin_avro_la_LIBADD = %D%/libread.la $(host_libs)
 plugin_avro_la_SOURCES = %D%/mill-avro-plugin.c
-nodist_EXTRA_plugin_avro_la_SOURCES = link-as-cxx.cc
 
 include %D%/schema/Makefile.inc
 include %D%/json/Makefile.inc

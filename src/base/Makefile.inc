@@ -8,6 +8,8 @@ librowmill_la_SOURCES += \
 	%D%/mill-calendar.h \
 	%D%/mill-cpu.c \
 	%D%/mill-cpu.h \
+	%D%/mill-error-path.c \
+	%D%/mill-error-path.h \
 	%D%/mill-error.c \
 	%D%/mill-fail.c \
 	%D%/mill-fail.h \

@@ -1,4 +1,7 @@
 librowmill_la_SOURCES += \
+	%D%/mill-json-number.cc \
 	%D%/mill-json-parse.c \
+	%D%/mill-json-reader.c \
+	%D%/mill-json-reader.h \
 	%D%/mill-json.c \
 	%D%/mill-json.h

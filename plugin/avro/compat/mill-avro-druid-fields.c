@@ -15,7 +15,7 @@
   "\\G(?:(?<wildcard>\\.?\\[\\s*\\*\\s*\\]|\\.\\*)|\\.?\\[\\s*(?:\\d+|" QUOTED "|\\?\\((?:" QUOTED \
   "|\\[[^]]*\\]|[^]])*+)\\s*\\]|\\.(?![@*])(?:(?!\\$\\{)[^.[])++)"
 
-typedef const MillAvroJsonNode Node;
+typedef const MillJsonNode Node;
 
 static char *
 translate_path (const char *expression, GError **error)
@@ -63,16 +63,16 @@ dup_root_path (const char *name)
 static char *
 dup_tree_path (Node *entry, GError **error)
 {
-  Node *nodes = mill_avro_json_get_member (entry, "nodes");
+  Node *nodes = mill_json_node_get_member (entry, "nodes");
 
-  if (!nodes || nodes->kind != MILL_AVRO_JSON_ARRAY || nodes->length != 1
-      || nodes[1].kind != MILL_AVRO_JSON_STRING)
+  if (!nodes || nodes->kind != MILL_JSON_ARRAY || nodes->length != 1
+      || nodes[1].kind != MILL_JSON_STRING)
     {
       mill_fail (error, _ ("on Avro, as in Druid, a “tree” must have exactly one node"));
       return NULL;
     }
 
-  g_autofree char *node = mill_avro_json_dup_string (nodes + 1);
+  g_autofree char *node = mill_json_node_dup_string (nodes + 1);
 
   return dup_root_path (node);
 }
@@ -84,7 +84,7 @@ dup_entry_path (Node *entry, const char *name, GError **error)
   static const char *const types[] = { "root", "path", "tree", NULL };
   g_autofree char *type = NULL, *expression = NULL;
 
-  if (entry->kind == MILL_AVRO_JSON_STRING)
+  if (entry->kind == MILL_JSON_STRING)
     return dup_root_path (name);
   if (!mill_avro_druid_check_members (entry, members, error)
       || !mill_avro_druid_dup_text (entry, "type", FALSE, &type, error)
@@ -106,8 +106,8 @@ add_entry (MillTable *fields, GHashTable *names, Node *entry, GError **error)
 {
   g_autofree char *name = NULL, *path = NULL;
 
-  if (entry->kind == MILL_AVRO_JSON_STRING)
-    name = mill_avro_json_dup_string (entry);
+  if (entry->kind == MILL_JSON_STRING)
+    name = mill_json_node_dup_string (entry);
   else if (!mill_avro_druid_dup_text (entry, "name", TRUE, &name, error))
     return FALSE;
   if (!g_hash_table_add (names, g_strdup (name)))
@@ -125,7 +125,7 @@ mill_avro_druid_new_fields (Node *entries, GError **error)
   g_autoptr (GHashTable) names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   Node *entry = entries ? entries + 1 : NULL;
 
-  for (guint i = 0; entries && i < entries->length; i++, entry = mill_avro_json_next (entry))
+  for (guint i = 0; entries && i < entries->length; i++, entry = mill_json_node_next (entry))
     if (!add_entry (fields, names, entry, error))
       {
         g_prefix_error (error, _ ("field %u: "), i + 1);

@@ -13,7 +13,7 @@
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 #define CONFIG_PROVIDER "druid.dynamic.config.provider"
 
-typedef const MillAvroJsonNode Node;
+typedef const MillJsonNode Node;
 
 typedef struct
 {
@@ -25,21 +25,20 @@ typedef struct
 gboolean
 mill_avro_druid_get (Node *object,
                      const char *name,
-                     MillAvroJsonKind kind,
+                     MillJsonKind kind,
                      Node **member,
                      GError **error)
 {
-  Node *node = object ? mill_avro_json_get_member (object, name) : NULL;
+  Node *node = object ? mill_json_node_get_member (object, name) : NULL;
 
-  *member = node && node->kind != MILL_AVRO_JSON_NULL ? node : NULL;
-  if (!*member || node->kind == kind
-      || (kind == MILL_AVRO_JSON_TRUE && node->kind == MILL_AVRO_JSON_FALSE))
+  *member = node && node->kind != MILL_JSON_NULL ? node : NULL;
+  if (!*member || node->kind == kind || (kind == MILL_JSON_TRUE && node->kind == MILL_JSON_FALSE))
     return TRUE;
   return mill_fail_quoting (error,
-                            kind == MILL_AVRO_JSON_TRUE     ? _ ("%s must be true or false")
-                            : kind == MILL_AVRO_JSON_STRING ? _ ("%s must be a string")
-                            : kind == MILL_AVRO_JSON_ARRAY  ? _ ("%s must be a list")
-                                                            : _ ("%s must be an object"),
+                            kind == MILL_JSON_TRUE     ? _ ("%s must be true or false")
+                            : kind == MILL_JSON_STRING ? _ ("%s must be a string")
+                            : kind == MILL_JSON_ARRAY  ? _ ("%s must be a list")
+                                                       : _ ("%s must be an object"),
                             name);
 }
 
@@ -59,9 +58,9 @@ mill_avro_druid_dup_text (Node *object,
 {
   Node *member;
 
-  if (!mill_avro_druid_get (object, name, MILL_AVRO_JSON_STRING, &member, error))
+  if (!mill_avro_druid_get (object, name, MILL_JSON_STRING, &member, error))
     return FALSE;
-  *text = member ? mill_avro_json_dup_string (member) : NULL;
+  *text = member ? mill_json_node_dup_string (member) : NULL;
   return member || !is_required || fail_missing (name, error);
 }
 
@@ -70,9 +69,9 @@ mill_avro_druid_check_members (Node *object, const char *const *names, GError **
 {
   Node *key = object ? object + 1 : NULL;
 
-  for (guint i = 0; object && i < object->length; i++, key = mill_avro_json_next (key + 1))
+  for (guint i = 0; object && i < object->length; i++, key = mill_json_node_next (key + 1))
     {
-      g_autofree char *name = mill_avro_json_dup_string (key);
+      g_autofree char *name = mill_json_node_dup_string (key);
 
       if (!g_strv_contains (names, name))
         return mill_fail_unknown (error, _ ("the member %s is not supported"), name, names);
@@ -85,10 +84,10 @@ get_flag (Node *object, const char *name, gboolean *flag, GError **error)
 {
   Node *member;
 
-  if (!mill_avro_druid_get (object, name, MILL_AVRO_JSON_TRUE, &member, error))
+  if (!mill_avro_druid_get (object, name, MILL_JSON_TRUE, &member, error))
     return FALSE;
   if (member)
-    *flag = member->kind == MILL_AVRO_JSON_TRUE;
+    *flag = member->kind == MILL_JSON_TRUE;
   return TRUE;
 }
 
@@ -96,10 +95,10 @@ get_flag (Node *object, const char *name, gboolean *flag, GError **error)
 static char *
 dup_source_text (const Spec *spec, Node *node)
 {
-  g_auto (MillAvroJson) json = { 0 };
-  const char *start = mill_avro_json_get_start (node), *end = start;
+  g_auto (MillJsonReader) json = { 0 };
+  const char *start = mill_json_node_get_start (node), *end = start;
 
-  mill_avro_json_parse (&json, &end, spec->end, NULL);
+  mill_json_read (&json, &end, spec->end, NULL);
   return g_utf8_make_valid (start, end - start);
 }
 
@@ -129,7 +128,7 @@ offer_schema (const Spec *spec, Node *object, gboolean is_required, GError **err
 {
   Node *schema;
 
-  if (!mill_avro_druid_get (object, "schema", MILL_AVRO_JSON_OBJECT, &schema, error))
+  if (!mill_avro_druid_get (object, "schema", MILL_JSON_OBJECT, &schema, error))
     return FALSE;
   if (!schema)
     return !is_required || fail_missing ("schema", error);
@@ -148,14 +147,14 @@ apply_inline_schemas (const Spec *spec, Node *decoder, GError **error)
   Node *schemas;
 
   if (!mill_avro_druid_check_members (decoder, NAMES ("type", "schemas"), error)
-      || !mill_avro_druid_get (decoder, "schemas", MILL_AVRO_JSON_OBJECT, &schemas, error))
+      || !mill_avro_druid_get (decoder, "schemas", MILL_JSON_OBJECT, &schemas, error))
     return FALSE;
   if (!schemas || schemas->length == 0)
     return fail_missing ("schemas", error);
-  for (Node *key = schemas + 1; key < mill_avro_json_next (schemas);
-       key = mill_avro_json_next (key + 1))
+  for (Node *key = schemas + 1; key < mill_json_node_next (schemas);
+       key = mill_json_node_next (key + 1))
     {
-      g_autofree char *id = mill_avro_json_dup_string (key),
+      g_autofree char *id = mill_json_node_dup_string (key),
                       *text = dup_source_text (spec, key + 1);
 
       mill_table_add (table, "id", id, "schema", text, NULL);
@@ -173,8 +172,8 @@ apply_schema_repo (const Spec *spec, Node *decoder, GError **error)
 
   spec->settings->framing = MILL_AVRO_FRAMING_SCHEMA_REPO;
   return mill_avro_druid_check_members (decoder, NAMES ("type", converter_name, repo_name), error)
-         && mill_avro_druid_get (decoder, converter_name, MILL_AVRO_JSON_OBJECT, &converter, error)
-         && mill_avro_druid_get (decoder, repo_name, MILL_AVRO_JSON_OBJECT, &repo, error)
+         && mill_avro_druid_get (decoder, converter_name, MILL_JSON_OBJECT, &converter, error)
+         && mill_avro_druid_get (decoder, repo_name, MILL_JSON_OBJECT, &repo, error)
          && (offer_member (spec, "registry-subject", converter, "topic", error)
              || mill_fail_at (error, converter_name))
          && (offer_member (spec, "registry", repo, "url", error)
@@ -203,15 +202,15 @@ apply_property (const Spec *spec, const char *name, const char *value, GError **
 static gboolean
 apply_properties (const Spec *spec, Node *properties, gboolean has_variables, GError **error)
 {
-  for (Node *key = properties + 1; key < mill_avro_json_next (properties);
-       key = mill_avro_json_next (key + 1))
+  for (Node *key = properties + 1; key < mill_json_node_next (properties);
+       key = mill_json_node_next (key + 1))
     {
-      g_autofree char *name = mill_avro_json_dup_string (key), *text = NULL;
+      g_autofree char *name = mill_json_node_dup_string (key), *text = NULL;
       Node *variables;
 
       if (!has_variables && g_str_equal (name, CONFIG_PROVIDER))
         {
-          if (!mill_avro_druid_get (key + 1, "variables", MILL_AVRO_JSON_OBJECT, &variables, error)
+          if (!mill_avro_druid_get (key + 1, "variables", MILL_JSON_OBJECT, &variables, error)
               || !(variables ? apply_properties (spec, variables, TRUE, error)
                              : fail_missing ("variables", error)))
             return mill_fail_at (error, name);
@@ -238,9 +237,9 @@ apply_registry (const Spec *spec, Node *decoder, GError **error)
 
   if (!mill_avro_druid_check_members (
           decoder, NAMES ("type", "url", "urls", "capacity", "config", "headers"), error)
-      || !mill_avro_druid_get (decoder, "urls", MILL_AVRO_JSON_ARRAY, &urls, error)
-      || !mill_avro_druid_get (decoder, "config", MILL_AVRO_JSON_OBJECT, &config, error)
-      || !mill_avro_druid_get (decoder, "headers", MILL_AVRO_JSON_OBJECT, &headers, error))
+      || !mill_avro_druid_get (decoder, "urls", MILL_JSON_ARRAY, &urls, error)
+      || !mill_avro_druid_get (decoder, "config", MILL_JSON_OBJECT, &config, error)
+      || !mill_avro_druid_get (decoder, "headers", MILL_JSON_OBJECT, &headers, error))
     return FALSE;
   if (!mill_avro_druid_check_members (headers, (const char *const[]){ NULL }, error))
     return mill_fail_at (error, "headers");
@@ -250,12 +249,12 @@ apply_registry (const Spec *spec, Node *decoder, GError **error)
   spec->settings->framing = MILL_AVRO_FRAMING_CONFLUENT;
   if (!urls || urls->length == 0)
     return offer_member (spec, "registry", decoder, "url", error);
-  for (Node *each = urls + 1; each < mill_avro_json_next (urls); each = mill_avro_json_next (each))
+  for (Node *each = urls + 1; each < mill_json_node_next (urls); each = mill_json_node_next (each))
     {
-      if (each->kind != MILL_AVRO_JSON_STRING)
+      if (each->kind != MILL_JSON_STRING)
         return mill_fail_quoting (error, _ ("%s must be a list of strings"), "urls");
 
-      g_autofree char *url = mill_avro_json_dup_string (each);
+      g_autofree char *url = mill_json_node_dup_string (each);
 
       g_string_append_printf (joined, "%s%s", joined->len ? "," : "", url);
     }
@@ -294,7 +293,7 @@ apply_flattening (const Spec *spec, Node *flattening, GError **error)
 
   if (!mill_avro_druid_check_members (flattening, NAMES ("useFieldDiscovery", "fields"), error)
       || !get_flag (flattening, "useFieldDiscovery", &discovers, error)
-      || !mill_avro_druid_get (flattening, "fields", MILL_AVRO_JSON_ARRAY, &entries, error)
+      || !mill_avro_druid_get (flattening, "fields", MILL_JSON_ARRAY, &entries, error)
       || !(fields = mill_avro_druid_new_fields (entries, error)))
     return FALSE;
   if (!discovers && mill_table_get_n_lines (fields) == 0)
@@ -314,7 +313,7 @@ apply_format (const Spec *spec, Node *format, GError **error)
   if (!mill_avro_druid_dup_text (format, "type", TRUE, &type, error))
     return FALSE;
   if (g_str_equal (type, "kafka"))
-    return mill_avro_druid_get (format, "valueFormat", MILL_AVRO_JSON_OBJECT, &inner, error)
+    return mill_avro_druid_get (format, "valueFormat", MILL_JSON_OBJECT, &inner, error)
            && (apply_format (spec, inner, error) || mill_fail_at (error, "valueFormat"));
 
   const gboolean is_stream = g_str_equal (type, "avro_stream");
@@ -328,8 +327,8 @@ apply_format (const Spec *spec, Node *format, GError **error)
           error)
       || !get_flag (format, "binaryAsString", &settings->binary_as_string, error)
       || !get_flag (format, "extractUnionsByType", &settings->unions_by_type, error)
-      || !mill_avro_druid_get (format, own, MILL_AVRO_JSON_OBJECT, &inner, error)
-      || !mill_avro_druid_get (format, "flattenSpec", MILL_AVRO_JSON_OBJECT, &flattening, error))
+      || !mill_avro_druid_get (format, own, MILL_JSON_OBJECT, &inner, error)
+      || !mill_avro_druid_get (format, "flattenSpec", MILL_JSON_OBJECT, &flattening, error))
     return FALSE;
   if (!apply_flattening (spec, flattening, error))
     return mill_fail_at (error, "flattenSpec");
@@ -345,7 +344,7 @@ static Node *
 descend (Node *node, const char *const *names)
 {
   for (; *names; names++)
-    node = mill_avro_json_get_member (node, *names) ?: node;
+    node = mill_json_node_get_member (node, *names) ?: node;
   return node;
 }
 
@@ -356,7 +355,7 @@ apply_document (const Spec *spec, Node *root, GError **error)
   Node *data_schema = descend (root, NAMES ("spec", "dataSchema"));
   gboolean discovers_all = FALSE;
 
-  if (mill_avro_json_get_member (data_schema, "parser"))
+  if (mill_json_node_get_member (data_schema, "parser"))
     return mill_fail (error, _ ("Druid's older “parser” is not supported; use an inputFormat"));
   if (format == descend (root, NAMES ("spec", "ioConfig")) && format != root)
     return fail_missing ("inputFormat", error);
@@ -380,17 +379,17 @@ mill_avro_druid_apply (MillStep *step,
   g_autoptr (GBytes) bytes
       = mill_location_load (settings->druid_spec, MILL_LIMIT_SCHEMA_BYTES, cancellable, error);
   g_autofree char *name = mill_location_dup_display_name (settings->druid_spec);
-  g_auto (MillAvroJson) json = { 0 };
+  g_auto (MillJsonReader) json = { 0 };
   gsize size_bytes;
 
   if (!bytes)
     return FALSE;
 
   const char *text = g_bytes_get_data (bytes, &size_bytes) ?: "";
-  Node *root = mill_avro_json_parse_whole (&json, text, size_bytes, error);
+  Node *root = mill_json_read_whole (&json, text, size_bytes, error);
 
   if (!root)
-    mill_avro_json_prefix_error (error, text, 1, json.fault);
+    mill_json_prefix_error (error, text, 1, json.fault);
   if (root && apply_document (&(Spec){ step, settings, text + size_bytes }, root, error))
     return TRUE;
   if (error)

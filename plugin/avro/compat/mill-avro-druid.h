@@ -17,28 +17,28 @@ gboolean mill_avro_druid_apply (MillStep *step,
 
 /* The member @name of @object, which may be NULL. *@member is NULL if it is absent or null, and it
  * is an error if it is not of @kind, where TRUE stands for either boolean. */
-gboolean mill_avro_druid_get (const MillAvroJsonNode *object,
+gboolean mill_avro_druid_get (const MillJsonNode *object,
                               const char *name,
-                              MillAvroJsonKind kind,
-                              const MillAvroJsonNode **member,
+                              MillJsonKind kind,
+                              const MillJsonNode **member,
                               GError **error);
 
 /* The same for a string. Without @is_required, *@text may be NULL. */
-gboolean mill_avro_druid_dup_text (const MillAvroJsonNode *object,
+gboolean mill_avro_druid_dup_text (const MillJsonNode *object,
                                    const char *name,
                                    gboolean is_required,
                                    char **text,
                                    GError **error);
 
 /* Fails if @object has a member that is not among @names, which is ended by NULL. */
-gboolean mill_avro_druid_check_members (const MillAvroJsonNode *object,
+gboolean mill_avro_druid_check_members (const MillJsonNode *object,
                                         const char *const *names,
                                         GError **error);
 
 /* mill-avro-druid-fields.c */
 
 /* The field table for the `fields` of a flattenSpec, which may be NULL. */
-MillTable *mill_avro_druid_new_fields (const MillAvroJsonNode *entries, GError **error);
+MillTable *mill_avro_druid_new_fields (const MillJsonNode *entries, GError **error);
 
 /* The field table of @settings, and then the fields that discovery finds in @known. */
 MillTable *

@@ -58,7 +58,7 @@ parse_number (const char *text, double *value)
 {
   const gsize quotes = text[0] == '"';
 
-  return mill_avro_parse_double (text + quotes, strlen (text) - 2 * quotes, value);
+  return mill_json_parse_double (text + quotes, strlen (text) - 2 * quotes, value);
 }
 
 static gboolean

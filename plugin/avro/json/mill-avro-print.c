@@ -183,7 +183,10 @@ print_field (MillAvroPrinter *printer,
 
 /* The reader's order is not that of the bytes, so find each field first. */
 static void
-print_reordered_fields (MillAvroPrinter *printer, const MillAvroType *type, const guint8 **cursor)
+print_reordered_fields (MillAvroPrinter *printer,
+                        const MillAvroType *type,
+                        gboolean is_tagged,
+                        const guint8 **cursor)
 {
   const gsize base = printer->positions.size_bytes;
 
@@ -197,22 +200,31 @@ print_reordered_fields (MillAvroPrinter *printer, const MillAvroType *type, cons
       const guint8 *at
           = ((const guint8 **) (gpointer) (printer->positions.data + base))[type->order[i]];
 
-      print_field (printer, &type->fields[type->order[i]], i == 0, &at);
+      print_field (printer, &type->fields[type->order[i]], i == 0 && !is_tagged, &at);
     }
   printer->positions.size_bytes = base;
 }
 
+/* @tag is the name of its branch, where that is printed. */
 static void
-print_record (MillAvroPrinter *printer, const MillAvroType *type, const guint8 **cursor)
+print_record (MillAvroPrinter *printer,
+              const MillAvroType *type,
+              const char *tag,
+              const guint8 **cursor)
 {
   put (printer, '{');
+  if (tag)
+    {
+      mill_buffer_append_text (printer->out, "\"" MILL_AVRO_BRANCH_MEMBER "\":");
+      put_name (printer, tag);
+    }
   if (type->order)
-    print_reordered_fields (printer, type, cursor);
+    print_reordered_fields (printer, type, tag != NULL, cursor);
   else
     for (guint i = 0, n = 0; i < type->n_members && has_room (printer); i++)
       {
         if (type->fields[i].name)
-          print_field (printer, &type->fields[i], n++ == 0, cursor);
+          print_field (printer, &type->fields[i], n++ == 0 && !tag, cursor);
         else
           skip (printer, type->fields[i].type, cursor);
       }
@@ -282,7 +294,8 @@ print_hash_map (MillAvroPrinter *printer, const MillAvroType *type, const guint8
 static void
 print_union (MillAvroPrinter *printer, const MillAvroType *type, const guint8 **cursor)
 {
-  const MillAvroType *branch = type->branches[type->is_implicit ? 0 : mill_avro_take_long (cursor)];
+  const guint index = type->is_implicit ? 0 : (guint) mill_avro_take_long (cursor);
+  const MillAvroType *branch = type->branches[index];
   const gboolean is_wrapped
       = printer->style == MILL_AVRO_STYLE_AVRO && type->declared->kind == MILL_AVRO_UNION
         && branch->kind != MILL_AVRO_NULL && branch->kind != MILL_AVRO_CONSTANT;
@@ -293,7 +306,11 @@ print_union (MillAvroPrinter *printer, const MillAvroType *type, const guint8 **
       put_name (printer, mill_avro_type_get_label (branch));
       put_separator (printer, ':');
     }
-  print_value (printer, branch, cursor);
+  if (type->declared->n_record_branches > 1 && printer->style == MILL_AVRO_STYLE_PLAIN
+      && branch->kind == MILL_AVRO_RECORD && branch->logical == MILL_AVRO_PLAIN)
+    print_record (printer, branch, mill_avro_union_get_branch_name (type, index), cursor);
+  else
+    print_value (printer, branch, cursor);
   if (is_wrapped)
     put (printer, '}');
 }
@@ -335,7 +352,7 @@ print_value (MillAvroPrinter *printer, const MillAvroType *type, const guint8 **
       put_name (printer, type->symbols[mill_avro_take_long (cursor)]);
       break;
     case MILL_AVRO_RECORD:
-      print_record (printer, type, cursor);
+      print_record (printer, type, NULL, cursor);
       break;
     case MILL_AVRO_ARRAY:
     case MILL_AVRO_MAP:

@@ -2,9 +2,9 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "mill-avro-error-path.h"
 #include "mill-avro-walk.h"
 #include "mill-avro-wire.h"
+#include "mill-error-path.h"
 #include "mill-error.h"
 #include "mill-limits.h"
 
@@ -77,7 +77,7 @@ walk_record (MillAvroWalk *walk, const MillAvroType *type, GError **error)
   for (guint i = 0; i < type->n_members; i++)
     if (!walk_value (walk, type->fields[i].type, error))
       {
-        mill_avro_error_path_prepend_field (
+        mill_error_path_prepend_field (
             &walk->error_path,
             type->fields[i].name ? type->fields[i].name : _ ("(a field that the reader lacks)"));
         return FALSE;
@@ -99,10 +99,10 @@ walk_item (MillAvroWalk *walk, const MillAvroType *type, gint64 index, GError **
   if (walk_value (walk, type->item, error))
     return TRUE;
   if (key_bytes >= 0)
-    mill_avro_error_path_prepend_key (&walk->error_path, (const char *) start - key_bytes,
-                                      (gsize) key_bytes);
+    mill_error_path_prepend_key (&walk->error_path, (const char *) start - key_bytes,
+                                 (gsize) key_bytes);
   else
-    mill_avro_error_path_prepend_index (&walk->error_path, index);
+    mill_error_path_prepend_index (&walk->error_path, index);
   return FALSE;
 }
 
@@ -217,6 +217,6 @@ mill_avro_walk (MillAvroWalk *walk, const MillAvroType *type, GError **error)
 {
   if (walk_value (walk, type, error))
     return TRUE;
-  mill_avro_error_path_finish (&walk->error_path, error);
+  mill_error_path_finish (&walk->error_path, error);
   return FALSE;
 }

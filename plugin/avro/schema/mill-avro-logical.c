@@ -30,22 +30,22 @@ static const struct
 
 /* Some writers put a decimal's precision and scale in quotes. */
 static gint64
-get_count (const MillAvroJsonNode *json, const char *name, gint64 absent)
+get_count (const MillJsonNode *json, const char *name, gint64 absent)
 {
-  const MillAvroJsonNode *node = mill_avro_json_get_member (json, name);
+  const MillJsonNode *node = mill_json_node_get_member (json, name);
   gint64 count = -1;
 
   if (!node)
     return absent;
-  if (node->kind != MILL_AVRO_JSON_STRING)
-    return mill_avro_json_get_integer (node, &count) ? count : -1;
+  if (node->kind != MILL_JSON_STRING)
+    return mill_json_node_get_integer (node, &count) ? count : -1;
 
-  g_autofree char *text = mill_avro_json_dup_string (node);
+  g_autofree char *text = mill_json_node_dup_string (node);
   return g_ascii_string_to_signed (text, 10, 0, G_MAXINT, &count, NULL) ? count : -1;
 }
 
 static void
-read_decimal (MillAvroType *type, const MillAvroJsonNode *json)
+read_decimal (MillAvroType *type, const MillJsonNode *json)
 {
   const gint64 precision = get_count (json, "precision", -1), scale = get_count (json, "scale", 0);
   const double most = type->kind == MILL_AVRO_BYTES
@@ -61,19 +61,19 @@ read_decimal (MillAvroType *type, const MillAvroJsonNode *json)
 }
 
 void
-mill_avro_logical_read (MillAvroType *type, const MillAvroJsonNode *json)
+mill_avro_logical_read (MillAvroType *type, const MillJsonNode *json)
 {
-  const MillAvroJsonNode *name = mill_avro_json_get_member (json, "logicalType");
+  const MillJsonNode *name = mill_json_node_get_member (json, "logicalType");
 
-  if (!name || name->kind != MILL_AVRO_JSON_STRING)
+  if (!name || name->kind != MILL_JSON_STRING)
     return;
-  if (mill_avro_json_string_equals (name, "decimal")
+  if (mill_json_node_equals (name, "decimal")
       && (type->kind == MILL_AVRO_BYTES || type->kind == MILL_AVRO_FIXED))
     read_decimal (type, json);
 
   for (gsize i = 0; i < G_N_ELEMENTS (logical_types); i++)
     if (logical_types[i].kind == type->kind && logical_types[i].size_bytes == type->size_bytes
-        && mill_avro_json_string_equals (name, logical_types[i].name))
+        && mill_json_node_equals (name, logical_types[i].name))
       {
         type->logical = logical_types[i].logical;
         type->scale = logical_types[i].n_places;

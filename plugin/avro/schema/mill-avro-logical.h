@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 
 /* Sets the logical type that @json gives a primitive or fixed. One that is unknown or does not fit
  * is ignored, as the specification asks. */
-void mill_avro_logical_read (MillAvroType *type, const MillAvroJsonNode *json);
+void mill_avro_logical_read (MillAvroType *type, const MillJsonNode *json);
 
 /* Sets the logical type of a record that has exactly the members of one of DataRush's. */
 void mill_avro_logical_detect_datarush (MillAvroType *record);

@@ -19,7 +19,7 @@ typedef struct
   MillAvroType *type;
   const char *written;
   const MillAvroSchemaText *text;
-  const MillAvroJsonNode *node;
+  const MillJsonNode *node;
 } Forward;
 
 typedef struct
@@ -29,23 +29,23 @@ typedef struct
   const MillAvroSchemaText *text;
   GHashTable *named;
   GArray *forwards;
+  GPtrArray *unions;
   const MillAvroType *primitives[MILL_AVRO_STRING + 1];
   GError **error;
 } Parser;
 
-static const MillAvroType *
-parse_type (Parser *parser, const MillAvroJsonNode *node, const char *space);
+static const MillAvroType *parse_type (Parser *parser, const MillJsonNode *node, const char *space);
 
 static void
 prefix_place (Parser *parser, const char *at)
 {
-  mill_avro_json_prefix_error (parser->error, parser->text->text, 1, at);
+  mill_json_prefix_error (parser->error, parser->text->text, 1, at);
   g_prefix_error (parser->error, "%s: ", parser->text->name);
 }
 
 G_GNUC_PRINTF (3, 4)
 static gpointer
-fail (Parser *parser, const MillAvroJsonNode *node, const char *format, ...)
+fail (Parser *parser, const MillJsonNode *node, const char *format, ...)
 {
   va_list arguments;
 
@@ -53,32 +53,32 @@ fail (Parser *parser, const MillAvroJsonNode *node, const char *format, ...)
   g_propagate_error (parser->error,
                      g_error_new_valist (MILL_ERROR, MILL_ERROR_DATA, format, arguments));
   va_end (arguments);
-  prefix_place (parser, mill_avro_json_get_start (node));
+  prefix_place (parser, mill_json_node_get_start (node));
   return NULL;
 }
 
 static const char *
-keep_string (Parser *parser, const MillAvroJsonNode *node)
+keep_string (Parser *parser, const MillJsonNode *node)
 {
-  if (!node || node->kind != MILL_AVRO_JSON_STRING)
+  if (!node || node->kind != MILL_JSON_STRING)
     return NULL;
-  return mill_avro_schema_keep (parser->schema, mill_avro_json_dup_string (node));
+  return mill_avro_schema_keep (parser->schema, mill_json_node_dup_string (node));
 }
 
 static const char *
-get_string (Parser *parser, const MillAvroJsonNode *object, const char *name)
+get_string (Parser *parser, const MillJsonNode *object, const char *name)
 {
-  return keep_string (parser, mill_avro_json_get_member (object, name));
+  return keep_string (parser, mill_json_node_get_member (object, name));
 }
 
-static const MillAvroJsonNode *
-require (Parser *parser, const MillAvroJsonNode *object, const char *name, gboolean is_list)
+static const MillJsonNode *
+require (Parser *parser, const MillJsonNode *object, const char *name, gboolean is_list)
 {
-  const MillAvroJsonNode *member = mill_avro_json_get_member (object, name);
+  const MillJsonNode *member = mill_json_node_get_member (object, name);
 
   if (!member)
     return fail (parser, object, _ ("the schema lacks “%s” here"), name);
-  if (is_list && member->kind != MILL_AVRO_JSON_ARRAY)
+  if (is_list && member->kind != MILL_JSON_ARRAY)
     return fail (parser, member, _ ("“%s” must be a list"), name);
   return member;
 }
@@ -101,23 +101,23 @@ get_short_name (const char *full_name)
 }
 
 static const char *const *
-parse_aliases (Parser *parser, const MillAvroJsonNode *object)
+parse_aliases (Parser *parser, const MillJsonNode *object)
 {
   static const char *const none[] = { NULL };
-  const MillAvroJsonNode *list = mill_avro_json_get_member (object, "aliases");
+  const MillJsonNode *list = mill_json_node_get_member (object, "aliases");
 
-  if (!list || list->kind != MILL_AVRO_JSON_ARRAY)
+  if (!list || list->kind != MILL_JSON_ARRAY)
     return none;
 
   const char **aliases = mill_avro_schema_keep (parser->schema, g_new0 (char *, list->length + 1));
-  const MillAvroJsonNode *node = list + 1;
-  for (guint32 i = 0, n = 0; i < list->length; i++, node = mill_avro_json_next (node))
+  const MillJsonNode *node = list + 1;
+  for (guint32 i = 0, n = 0; i < list->length; i++, node = mill_json_node_next (node))
     n += (aliases[n] = keep_string (parser, node)) != NULL;
   return aliases;
 }
 
 static MillAvroType *
-define (Parser *parser, MillAvroKind kind, const MillAvroJsonNode *node, const char *space)
+define (Parser *parser, MillAvroKind kind, const MillJsonNode *node, const char *space)
 {
   MillAvroType *type = mill_avro_schema_add_type (parser->schema, kind);
   const char *name = get_string (parser, node, "name");
@@ -127,6 +127,7 @@ define (Parser *parser, MillAvroKind kind, const MillAvroJsonNode *node, const c
   type->name = get_short_name (type->full_name);
   type->aliases = parse_aliases (parser, node);
   type->doc = get_string (parser, node, "doc");
+  type->json = node;
   g_hash_table_insert (parser->named, (gpointer) type->full_name, type);
   return type;
 }
@@ -152,7 +153,7 @@ static gboolean
 parse_field (Parser *parser,
              MillAvroType *record,
              MillAvroField *field,
-             const MillAvroJsonNode *node,
+             const MillJsonNode *node,
              const char *space)
 {
   const char *name = get_string (parser, node, "name");
@@ -160,7 +161,7 @@ parse_field (Parser *parser,
   if (!name)
     return fail (parser, node, _ ("a field must be an object with a “name” and a “type”")) != NULL;
 
-  const MillAvroJsonNode *type = require (parser, node, "type", FALSE);
+  const MillJsonNode *type = require (parser, node, "type", FALSE);
   if (!type || !(field->type = parse_type (parser, type, space)))
     return FALSE;
 
@@ -169,18 +170,19 @@ parse_field (Parser *parser,
     name = mill_avro_schema_keep (parser->schema,
                                   g_strdup_printf ("%s_%u", name, record->n_members));
   field->name = name;
+  field->json = node;
   field->plain_name_bytes = strpbrk (name, "\"\\\n") ? 0 : strlen (name);
   field->doc = get_string (parser, node, "doc");
   field->aliases = parse_aliases (parser, node);
-  field->default_value = mill_avro_json_get_member (node, "default");
+  field->default_value = mill_json_node_get_member (node, "default");
   add_member (record, name);
   return TRUE;
 }
 
 static const MillAvroType *
-parse_record (Parser *parser, const MillAvroJsonNode *node, const char *outer_space)
+parse_record (Parser *parser, const MillJsonNode *node, const char *outer_space)
 {
-  const MillAvroJsonNode *list = require (parser, node, "fields", TRUE);
+  const MillJsonNode *list = require (parser, node, "fields", TRUE);
 
   if (!list)
     return NULL;
@@ -194,7 +196,7 @@ parse_record (Parser *parser, const MillAvroJsonNode *node, const char *outer_sp
   type->fields = fields;
   prepare_members (parser, type, list->length);
   node = list + 1;
-  for (guint32 i = 0; i < list->length; i++, node = mill_avro_json_next (node))
+  for (guint32 i = 0; i < list->length; i++, node = mill_json_node_next (node))
     if (!parse_field (parser, type, &fields[i], node, space))
       return NULL;
   if (!(parser->flags & MILL_AVRO_RAW_LOGICAL_TYPES))
@@ -203,9 +205,9 @@ parse_record (Parser *parser, const MillAvroJsonNode *node, const char *outer_sp
 }
 
 static const MillAvroType *
-parse_enum (Parser *parser, const MillAvroJsonNode *node, const char *space)
+parse_enum (Parser *parser, const MillJsonNode *node, const char *space)
 {
-  const MillAvroJsonNode *list = require (parser, node, "symbols", TRUE);
+  const MillJsonNode *list = require (parser, node, "symbols", TRUE);
 
   if (!list)
     return NULL;
@@ -226,8 +228,9 @@ parse_enum (Parser *parser, const MillAvroJsonNode *node, const char *space)
 }
 
 static const MillAvroType *
-annotate (Parser *parser, MillAvroType *type, const MillAvroJsonNode *node)
+annotate (Parser *parser, MillAvroType *type, const MillJsonNode *node)
 {
+  type->json = node->kind == MILL_JSON_OBJECT ? node : NULL;
   if (!(parser->flags & MILL_AVRO_RAW_LOGICAL_TYPES))
     mill_avro_logical_read (type, node);
   if ((parser->flags & MILL_AVRO_BINARY_AS_STRING) && type->logical == MILL_AVRO_PLAIN
@@ -237,14 +240,14 @@ annotate (Parser *parser, MillAvroType *type, const MillAvroJsonNode *node)
 }
 
 static const MillAvroType *
-parse_fixed (Parser *parser, const MillAvroJsonNode *node, const char *space)
+parse_fixed (Parser *parser, const MillJsonNode *node, const char *space)
 {
-  const MillAvroJsonNode *size = require (parser, node, "size", FALSE);
+  const MillJsonNode *size = require (parser, node, "size", FALSE);
   gint64 size_bytes;
 
   if (!size)
     return NULL;
-  if (!mill_avro_json_get_integer (size, &size_bytes) || size_bytes < 0 || size_bytes > G_MAXINT32)
+  if (!mill_json_node_get_integer (size, &size_bytes) || size_bytes < 0 || size_bytes > G_MAXINT32)
     return fail (parser, size, _ ("the size of a fixed must be a whole number from 0 to %d"),
                  G_MAXINT32);
 
@@ -254,29 +257,28 @@ parse_fixed (Parser *parser, const MillAvroJsonNode *node, const char *space)
 }
 
 static const MillAvroType *
-parse_collection (Parser *parser,
-                  MillAvroKind kind,
-                  const MillAvroJsonNode *node,
-                  const char *space)
+parse_collection (Parser *parser, MillAvroKind kind, const MillJsonNode *node, const char *space)
 {
-  const MillAvroJsonNode *item
+  const MillJsonNode *item
       = require (parser, node, kind == MILL_AVRO_MAP ? "values" : "items", FALSE);
   MillAvroType *type = mill_avro_schema_add_type (parser->schema, kind);
 
+  type->json = node;
   return item && (type->item = parse_type (parser, item, space)) ? type : NULL;
 }
 
 static const MillAvroType *
-parse_union (Parser *parser, const MillAvroJsonNode *list, const char *space)
+parse_union (Parser *parser, const MillJsonNode *list, const char *space)
 {
   MillAvroType *type = mill_avro_schema_add_type (parser->schema, MILL_AVRO_UNION);
   const MillAvroType **branches
       = mill_avro_schema_keep (parser->schema, g_new0 (MillAvroType *, list->length));
-  const MillAvroJsonNode *node = list + 1;
+  const MillJsonNode *node = list + 1;
 
+  g_ptr_array_add (parser->unions, type);
   type->branches = branches;
   type->n_members = list->length;
-  for (guint32 i = 0; i < list->length; i++, node = mill_avro_json_next (node))
+  for (guint32 i = 0; i < list->length; i++, node = mill_json_node_next (node))
     {
       if (!(branches[i] = parse_type (parser, node, space)))
         return NULL;
@@ -288,13 +290,10 @@ parse_union (Parser *parser, const MillAvroJsonNode *list, const char *space)
 
 /* @node is the name itself, or an object that has it as its type. */
 static const MillAvroType *
-parse_name (Parser *parser,
-            const MillAvroJsonNode *name,
-            const MillAvroJsonNode *node,
-            const char *space)
+parse_name (Parser *parser, const MillJsonNode *name, const MillJsonNode *node, const char *space)
 {
   for (MillAvroKind kind = MILL_AVRO_NULL; kind <= MILL_AVRO_STRING; kind++)
-    if (mill_avro_json_string_equals (name, mill_avro_kind_get_name (kind)))
+    if (mill_json_node_equals (name, mill_avro_kind_get_name (kind)))
       {
         if (node == name && parser->primitives[kind])
           return parser->primitives[kind];
@@ -319,29 +318,29 @@ parse_name (Parser *parser,
 }
 
 static const MillAvroType *
-parse_type (Parser *parser, const MillAvroJsonNode *node, const char *space)
+parse_type (Parser *parser, const MillJsonNode *node, const char *space)
 {
-  if (node->kind == MILL_AVRO_JSON_STRING)
+  if (node->kind == MILL_JSON_STRING)
     return parse_name (parser, node, node, space);
-  if (node->kind == MILL_AVRO_JSON_ARRAY)
+  if (node->kind == MILL_JSON_ARRAY)
     return parse_union (parser, node, space);
-  if (node->kind != MILL_AVRO_JSON_OBJECT)
+  if (node->kind != MILL_JSON_OBJECT)
     return fail (parser, node, _ ("a type must be a name in quotes, an object or a list"));
 
-  const MillAvroJsonNode *kind = require (parser, node, "type", FALSE);
+  const MillJsonNode *kind = require (parser, node, "type", FALSE);
   if (!kind)
     return NULL;
-  if (kind->kind != MILL_AVRO_JSON_STRING)
+  if (kind->kind != MILL_JSON_STRING)
     return parse_type (parser, kind, space);
-  if (mill_avro_json_string_equals (kind, "record") || mill_avro_json_string_equals (kind, "error"))
+  if (mill_json_node_equals (kind, "record") || mill_json_node_equals (kind, "error"))
     return parse_record (parser, node, space);
-  if (mill_avro_json_string_equals (kind, "enum"))
+  if (mill_json_node_equals (kind, "enum"))
     return parse_enum (parser, node, space);
-  if (mill_avro_json_string_equals (kind, "fixed"))
+  if (mill_json_node_equals (kind, "fixed"))
     return parse_fixed (parser, node, space);
-  if (mill_avro_json_string_equals (kind, "array"))
+  if (mill_json_node_equals (kind, "array"))
     return parse_collection (parser, MILL_AVRO_ARRAY, node, space);
-  if (mill_avro_json_string_equals (kind, "map"))
+  if (mill_json_node_equals (kind, "map"))
     return parse_collection (parser, MILL_AVRO_MAP, node, space);
   return parse_name (parser, kind, node, space);
 }
@@ -350,7 +349,7 @@ parse_type (Parser *parser, const MillAvroJsonNode *node, const char *space)
 static const MillAvroType *
 parse_document (Parser *parser, const MillAvroSchemaText *original)
 {
-  g_auto (MillAvroJson) json = { 0 };
+  g_auto (MillJsonReader) json = { 0 };
 
   if (original->size_bytes > MILL_LIMIT_SCHEMA_BYTES)
     {
@@ -368,14 +367,16 @@ parse_document (Parser *parser, const MillAvroSchemaText *original)
   parser->text = text;
   parser->schema->text_bytes += text->size_bytes;
 
-  const MillAvroJsonNode *root
-      = mill_avro_json_parse_whole (&json, text->text, text->size_bytes, parser->error);
+  const MillJsonNode *root
+      = mill_json_read_whole (&json, text->text, text->size_bytes, parser->error);
   if (!root)
     {
       prefix_place (parser, json.fault);
       return NULL;
     }
   mill_avro_schema_keep (parser->schema, g_steal_pointer (&json.nodes.data));
+  parser->schema->json = root;
+  parser->schema->json_text = text->text;
   return parse_type (parser, root, "");
 }
 
@@ -434,6 +435,38 @@ fill_forwards (Parser *parser)
   return TRUE;
 }
 
+static const char *
+get_short_label (const MillAvroType *type)
+{
+  return type->name ? type->name : mill_avro_kind_get_name (type->kind);
+}
+
+/* Only once every name is defined. */
+static void
+name_branches (Parser *parser, MillAvroType *type)
+{
+  const char **names = mill_avro_schema_keep (parser->schema, g_new0 (char *, type->n_members + 1));
+  g_autoptr (GHashTable) counts = NULL;
+
+  if (type->n_members > 2 || mill_avro_type_find_null_branch (type) < 0)
+    counts = g_hash_table_new (g_str_hash, g_str_equal);
+  for (guint i = 0; i < type->n_members; i++)
+    {
+      const MillAvroType *branch = type->branches[i];
+
+      names[i] = get_short_label (branch);
+      type->n_record_branches
+          += branch->kind == MILL_AVRO_RECORD && branch->logical == MILL_AVRO_PLAIN;
+      if (counts)
+        g_hash_table_insert (counts, (gpointer) names[i],
+                             GINT_TO_POINTER (1 + g_hash_table_contains (counts, names[i])));
+    }
+  for (guint i = 0; counts && i < type->n_members; i++)
+    if (GPOINTER_TO_INT (g_hash_table_lookup (counts, names[i])) > 1)
+      names[i] = mill_avro_type_get_label (type->branches[i]);
+  type->branch_names = names;
+}
+
 MillAvroSchema *
 mill_avro_schema_parse (const MillAvroSchemaText *text,
                         const MillAvroSchemaText *imports,
@@ -444,8 +477,9 @@ mill_avro_schema_parse (const MillAvroSchemaText *text,
   g_autoptr (MillAvroSchema) schema = mill_avro_schema_new ();
   g_autoptr (GHashTable) named = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GArray) forwards = g_array_new (FALSE, FALSE, sizeof (Forward));
+  g_autoptr (GPtrArray) unions = g_ptr_array_new ();
   Parser parser
-      = { .schema = schema, .flags = flags, .named = named, .forwards = forwards, .error = error };
+      = { schema, flags, .named = named, .forwards = forwards, .unions = unions, .error = error };
 
   for (guint i = 0; i < n_imports; i++)
     if (!parse_document (&parser, &imports[i]))
@@ -458,5 +492,7 @@ mill_avro_schema_parse (const MillAvroSchemaText *text,
   /* DataRush's root record is always the row, whatever its fields are called. */
   if (schema->root->kind == MILL_AVRO_RECORD)
     ((MillAvroType *) schema->root)->logical = MILL_AVRO_PLAIN;
+  for (guint i = 0; i < unions->len; i++)
+    name_branches (&parser, unions->pdata[i]);
   return g_steal_pointer (&schema);
 }

@@ -74,6 +74,28 @@ mill_avro_type_get_label (const MillAvroType *type)
   return type->full_name ? type->full_name : mill_avro_kind_get_name (type->kind);
 }
 
+const char *
+mill_avro_union_get_branch_name (const MillAvroType *type, guint index)
+{
+  const MillAvroType *branch = type->branches[index]->declared, *declared = type->declared;
+
+  if (type == declared)
+    return type->branch_names[index];
+  for (guint i = 0; declared->kind == MILL_AVRO_UNION && i < declared->n_members; i++)
+    if (declared->branches[i]->declared == branch)
+      return declared->branch_names[i];
+  return branch->name ? branch->name : mill_avro_kind_get_name (branch->kind);
+}
+
+int
+mill_avro_type_find_null_branch (const MillAvroType *type)
+{
+  for (guint i = 0; type->kind == MILL_AVRO_UNION && i < type->n_members; i++)
+    if (type->branches[i]->kind == MILL_AVRO_NULL)
+      return (int) i;
+  return -1;
+}
+
 static char *
 describe_logical (const MillAvroType *type)
 {
@@ -143,6 +165,29 @@ mill_avro_type_find_member (const MillAvroType *type, const char *name)
     if (*get_member_name (type, i) == *name && strcmp (get_member_name (type, i), name) == 0)
       return (int) i;
   return -1;
+}
+
+int
+mill_avro_type_find_json_member (const MillAvroType *type, const MillJsonNode *name)
+{
+  char text[64];
+
+  if (name->has_escapes || name->length >= sizeof text)
+    {
+      g_autofree char *plain = mill_json_node_dup_string (name);
+      return mill_avro_type_find_member (type, plain);
+    }
+  memcpy (text, name->text, name->length);
+  text[name->length] = '\0';
+  return strlen (text) == name->length ? mill_avro_type_find_member (type, text) : -1;
+}
+
+gboolean
+mill_avro_type_is_named_by (const MillAvroType *type, const MillJsonNode *name)
+{
+  return name->kind == MILL_JSON_STRING
+         && (mill_json_node_equals (name, mill_avro_type_get_label (type))
+             || (type->name && mill_json_node_equals (name, type->name)));
 }
 
 const char **

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mill-avro-json.h"
+#include "mill-json-reader.h"
 
 G_BEGIN_DECLS
 
@@ -56,9 +56,11 @@ typedef struct
   const char *doc;
   const char *const *aliases;
   const MillAvroType *type;
-  const MillAvroJsonNode *default_value;
+  const MillJsonNode *default_value;
   /* The size of @name, or 0 if JSON cannot spell it without an escape. */
   gsize plain_name_bytes;
+  /* Its object in the schema's text. */
+  const MillJsonNode *json;
 } MillAvroField;
 
 struct _MillAvroType
@@ -78,6 +80,8 @@ struct _MillAvroType
   const char *full_name;
   const char *const *aliases;
   const char *doc;
+  /* The object that defines it in the schema's text, or NULL if there is none. */
+  const MillJsonNode *json;
 
   /* The number of fields, symbols or branches. */
   guint n_members;
@@ -101,11 +105,17 @@ struct _MillAvroType
   const guint8 *constant;
   /* Resolved: why a MISMATCH cannot be read. */
   const char *complaint;
+  /* Of a union that is not resolved: the name of each branch, and how many are plain records. */
+  const char *const *branch_names;
+  guint n_record_branches;
 };
 
 typedef struct
 {
   const MillAvroType *root;
+  /* The root's nodes, and the start of the text that they point into. Resolved: NULL. */
+  const MillJsonNode *json;
+  const char *json_text;
   /* Different for each schema of this process. */
   guint64 serial;
   /* What it was parsed from, if it was; and the size of that with its imports. */
@@ -156,11 +166,25 @@ const char *mill_avro_kind_get_name (MillAvroKind kind);
 /* What names a union's branch in the JSON encoding: its full name, or its kind. */
 const char *mill_avro_type_get_label (const MillAvroType *type);
 
+/* The member of a JSON object, or the last part of a path, that names a union's live branch. */
+#define MILL_AVRO_BRANCH_MEMBER "@type"
+
+/* What names a branch there and in a Union column: its kind, or its name. That has its namespace
+ * only where another branch has the same name. Resolved: the name is the reader's. */
+const char *mill_avro_union_get_branch_name (const MillAvroType *type, guint index);
+
+/* -1 if there is none, or @type is no union. */
+int mill_avro_type_find_null_branch (const MillAvroType *type);
+
 /* For people: `long`, `timestamp-millis`, `decimal(10,2)`, `record Order`, `null | string`. */
 char *mill_avro_type_describe (const MillAvroType *type);
 
 /* The index of a field or symbol in a type that is not resolved, or -1. */
 int mill_avro_type_find_member (const MillAvroType *type, const char *name);
+int mill_avro_type_find_json_member (const MillAvroType *type, const MillJsonNode *name);
+
+/* Whether @name is a string with the type's label, or with its name and no namespace. */
+gboolean mill_avro_type_is_named_by (const MillAvroType *type, const MillJsonNode *name);
 
 /* The names of the fields or symbols, ended by NULL. Free only the array. */
 const char **mill_avro_type_list_members (const MillAvroType *type);

@@ -4,8 +4,6 @@
 
 #include "mill-avro-codec.h"
 #include "mill-avro-datums.h"
-#include "mill-avro-encode.h"
-#include "mill-avro-transcode.h"
 #include "mill-avro-walk.h"
 #include "mill-error.h"
 
@@ -30,7 +28,7 @@ void
 mill_avro_datums_clear (MillAvroDatums *datums)
 {
   mill_avro_window_clear (&datums->window);
-  mill_avro_json_clear (&datums->json);
+  mill_avro_json_encoder_clear (&datums->json);
 }
 
 /* How much to ask for after @size_bytes were not enough. Doubling keeps the work linear. */
@@ -154,10 +152,11 @@ mill_avro_datums_read_json (MillAvroDatums *datums,
       if (!text)
         return FALSE;
 
-      const char *start = mill_avro_json_skip_space (text + n_before, text + n), *at, *fault;
+      const char *start = mill_json_skip_space (text + n_before, text + n), *at, *fault;
       const gsize out_bytes = out->size_bytes;
 
-      if ((at = mill_avro_transcode (&datums->json, type, start, text + n, out)) && at < text + n)
+      if ((at = mill_avro_json_encode_fast (&datums->json, type, start, text + n, out))
+          && at < text + n)
         {
           pass_datum (datums, text, start, at);
           return TRUE;
@@ -165,27 +164,27 @@ mill_avro_datums_read_json (MillAvroDatums *datums,
       out->size_bytes = out_bytes;
       at = start;
 
-      const MillAvroJsonNode *node = mill_avro_json_parse (&datums->json, &at, text + n, &failure);
+      const MillJsonNode *node = mill_json_read (&datums->json.reader, &at, text + n, &failure);
 
       /* A number at the very end may have more digits. */
       if (n >= wanted
-          && (node ? at == text + n && node->kind < MILL_AVRO_JSON_STRING
-                   : datums->json.is_cut_short))
+          && (node ? at == text + n && node->kind < MILL_JSON_STRING
+                   : datums->json.reader.is_cut_short))
         {
           if (n - n_before <= datums->max_bytes)
             continue;
           g_clear_error (&failure);
           mill_avro_fail_block_limit (datums->max_bytes, &failure);
           node = NULL;
-          datums->json.fault = start;
+          datums->json.reader.fault = start;
         }
       if (start == text + n && n < wanted)
         return FALSE;
 
       if (!node)
-        fault = datums->json.fault;
-      if (!node || !mill_avro_encode_datum (type, node, out, &fault, &failure))
-        mill_avro_json_prefix_error (&failure, text, first_line, fault);
+        fault = datums->json.reader.fault;
+      if (!node || !mill_avro_json_encode_node (&datums->json, type, node, out, &fault, &failure))
+        mill_json_prefix_error (&failure, text, first_line, fault);
       pass_datum (datums, text, start, at);
       if (!failure)
         return TRUE;
@@ -193,28 +192,4 @@ mill_avro_datums_read_json (MillAvroDatums *datums,
         g_propagate_error (error, g_steal_pointer (&failure));
       return FALSE;
     }
-}
-
-gboolean
-mill_avro_json_datum_encode (MillAvroJson *json,
-                             const MillAvroType *type,
-                             const char *text,
-                             gsize size_bytes,
-                             MillBuffer *out,
-                             GError **error)
-{
-  const gsize out_bytes = out->size_bytes;
-  const char *const end = text + size_bytes, *at = mill_avro_transcode (json, type, text, end, out);
-
-  if (at && mill_avro_json_skip_space (at, end) == end)
-    return TRUE;
-  out->size_bytes = out_bytes;
-
-  const MillAvroJsonNode *node = mill_avro_json_parse_whole (json, text, size_bytes, error);
-  const char *fault = json->fault;
-
-  if (node && mill_avro_encode_datum (type, node, out, &fault, error))
-    return TRUE;
-  mill_avro_json_prefix_error (error, text, 1, fault);
-  return FALSE;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mill-avro-schema.h"
+#include "mill-avro-from-json.h"
 #include "mill-avro-window.h"
 
 G_BEGIN_DECLS
@@ -17,12 +17,13 @@ typedef struct
   /* Of the datum that was read last, from 1. */
   guint64 number;
   guint64 line;
+  /* The caller sets its style and options. */
+  MillAvroJsonEncoder json;
 
   /*< private >*/
   /* The start of the line that @offset is in, or of what is kept of it; and its number. */
   gint64 line_offset;
   guint64 next_line;
-  MillAvroJson json;
 } MillAvroDatums;
 
 void mill_avro_datums_init (MillAvroDatums *datums,
@@ -45,15 +46,6 @@ gboolean mill_avro_datums_read_json (MillAvroDatums *datums,
                                      const MillAvroType *type,
                                      MillBuffer *out,
                                      GError **error);
-
-/* The same for a text that holds exactly one JSON datum, and lies in a MillBuffer. @json is scratch
- * space. */
-gboolean mill_avro_json_datum_encode (MillAvroJson *json,
-                                      const MillAvroType *type,
-                                      const char *text,
-                                      gsize size_bytes,
-                                      MillBuffer *out,
-                                      GError **error);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (MillAvroDatums, mill_avro_datums_clear)
 

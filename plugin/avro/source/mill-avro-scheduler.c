@@ -447,16 +447,19 @@ get_hint (MillAvroDatums *datums)
 gboolean
 mill_avro_scheduler_add_datums (MillAvroScheduler *feed,
                                 MillSource *source,
-                                gboolean is_json,
+                                const MillAvroJsonEncoder *json,
                                 const MillAvroType *writer,
                                 MillAvroProgram *program,
                                 guint32 input_row,
                                 GError **error)
 {
   const char *name = mill_source_get_name (source);
+  const gboolean is_json = json != NULL;
   g_auto (MillAvroDatums) datums = { 0 };
 
   mill_avro_datums_init (&datums, source, feed->max_block_bytes, feed->cancellable);
+  if (is_json)
+    datums.json = (MillAvroJsonEncoder){ json->style, json->options };
   for (MillBuffer *out; (out = mill_avro_scheduler_begin_record (feed, name, error));)
     {
       const gint64 offset = datums.offset;

@@ -2,6 +2,7 @@
 
 #include "mill-avro-container.h"
 #include "mill-avro-decoder.h"
+#include "mill-avro-from-json.h"
 
 G_BEGIN_DECLS
 
@@ -31,10 +32,11 @@ gboolean mill_avro_scheduler_add_container (MillAvroScheduler *feed,
                                             guint32 input_row,
                                             GError **error);
 
-/* @writer is the type that the datums were written as. */
+/* @writer is the type that the datums were written as. @json has the style and the options
+ * of JSON datums, and is NULL for binary ones. */
 gboolean mill_avro_scheduler_add_datums (MillAvroScheduler *feed,
                                          MillSource *source,
-                                         gboolean is_json,
+                                         const MillAvroJsonEncoder *json,
                                          const MillAvroType *writer,
                                          MillAvroProgram *program,
                                          guint32 input_row,

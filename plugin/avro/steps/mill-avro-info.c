@@ -71,16 +71,16 @@ append_json_bytes (MillBuffer *out, GBytes *bytes)
 }
 
 /* The header's text may have comments, or bytes that are not UTF-8. This is strict JSON. */
-static const MillAvroJsonNode *
-append_json (MillBuffer *out, const MillAvroJsonNode *node)
+static const MillJsonNode *
+append_json (MillBuffer *out, const MillJsonNode *node)
 {
-  const gboolean is_object = node->kind == MILL_AVRO_JSON_OBJECT;
+  const gboolean is_object = node->kind == MILL_JSON_OBJECT;
   g_auto (MillBuffer) text = { 0 };
   g_auto (MillBuffer) valid = { 0 };
 
-  if (is_object || node->kind == MILL_AVRO_JSON_ARRAY)
+  if (is_object || node->kind == MILL_JSON_ARRAY)
     {
-      const MillAvroJsonNode *child = node + 1;
+      const MillJsonNode *child = node + 1;
 
       mill_buffer_append_byte (out, is_object ? '{' : '[');
       for (guint32 i = 0; i < node->length << is_object; i++)
@@ -90,11 +90,10 @@ append_json (MillBuffer *out, const MillAvroJsonNode *node)
         }
       mill_buffer_append_byte (out, is_object ? '}' : ']');
     }
-  else if (node->kind == MILL_AVRO_JSON_STRING
-           || (node->kind == MILL_AVRO_JSON_REAL
-               && !g_ascii_isdigit (node->text[node->length - 1])))
+  else if (node->kind == MILL_JSON_STRING
+           || (node->kind == MILL_JSON_REAL && !g_ascii_isdigit (node->text[node->length - 1])))
     {
-      mill_avro_json_append_string (node, &text);
+      mill_json_node_append_string (node, &text);
       mill_utf8_append_repaired (&valid, mill_buffer_reserve (&text, 0) - text.size_bytes,
                                  text.size_bytes);
       mill_text_append_json_string (out, mill_buffer_reserve (&valid, 0) - valid.size_bytes,
@@ -102,7 +101,7 @@ append_json (MillBuffer *out, const MillAvroJsonNode *node)
     }
   else
     mill_buffer_append (out, node->text, node->length);
-  return mill_avro_json_next (node);
+  return mill_json_node_next (node);
 }
 
 static void
@@ -118,16 +117,16 @@ append_header (MillBatch *batch,
                const char *name,
                GError **error)
 {
-  g_auto (MillAvroJson) json = { 0 };
+  g_auto (MillJsonReader) json = { 0 };
   g_auto (MillBuffer) text = { 0 };
   const char *schema
       = g_bytes_get_size (container->schema) ? g_bytes_get_data (container->schema, NULL) : "";
-  const MillAvroJsonNode *root
-      = mill_avro_json_parse_whole (&json, schema, g_bytes_get_size (container->schema), error);
+  const MillJsonNode *root
+      = mill_json_read_whole (&json, schema, g_bytes_get_size (container->schema), error);
 
   if (!root)
     {
-      mill_avro_json_prefix_error (error, schema, 1, json.fault);
+      mill_json_prefix_error (error, schema, 1, json.fault);
       g_prefix_error (error, "%s: %s: ", name, _ ("the header’s schema"));
       return FALSE;
     }

@@ -128,8 +128,8 @@ append_datum (MillAvroInput *self,
   if (G_UNLIKELY (size_bytes > (gsize) self->settings.max_block_size))
     return mill_avro_fail_block_limit ((gsize) self->settings.max_block_size, error);
   if (self->settings.format == MILL_AVRO_FORMAT_JSON_DATUM)
-    return mill_avro_json_datum_encode (&self->json, recent->writer->root, (const char *) data,
-                                        size_bytes, out, error);
+    return mill_avro_json_encode_text (&self->json, recent->writer->root, (const char *) data,
+                                       size_bytes, out, error);
   if (recent->lacks_length)
     mill_avro_append_long (out, (gint64) size_bytes);
   mill_buffer_append (out, data, size_bytes);

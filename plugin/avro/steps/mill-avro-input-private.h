@@ -68,7 +68,7 @@ struct _MillAvroInput
   MillAvroScheduler *feed;
   /* The incoming rows before the current batch. */
   guint64 n_rows_before;
-  MillAvroJson json;
+  MillAvroJsonEncoder json;
 
   /* NULL where there is no framing. */
   MillAvroSchemaById *writers;

@@ -40,6 +40,9 @@ G_STATIC_ASSERT (MILL_LIMIT_BLOCK_BYTES == 1073741824);
 static const MillSetting settings[] = {
   { "format", N_ ("Format"), N_ ("What the data is."), MILL_SETTING_CHOICE, AT (format),
     CHOICES ("avro-file", "alternate-schema", "binary-datum", "json-datum") },
+  { "datum-style", N_ ("Style of JSON datums"),
+    N_ ("Avro’s JSON encoding, or plain JSON with dates and decimals as text and bytes in base64."),
+    MILL_SETTING_CHOICE, AT (datum_style), CHOICES ("none", "avro", "plain") },
   { "source", N_ ("Source"), N_ ("The files, folders, globs or URLs to read."), MILL_SETTING_LIST,
     AT (source), MILL_SETTING_INPUT_LOCATION },
   { "source-field", N_ ("Source field"), N_ ("The incoming field that gives the data."),
@@ -235,6 +238,9 @@ find_complaint (MillAvroInput *self)
                    || mill_table_get_n_lines (s->fields)
                ? _ ("druid-spec sets the format, the framing and the fields; leave those out")
                : NULL;
+  if (s->datum_style == MILL_AVRO_DATUM_STYLE_PLAIN && s->format == MILL_AVRO_FORMAT_JSON_DATUM
+      && s->raw_logical_types)
+    return _ ("the plain style has no raw values; leave out raw-logical-types");
   if (n_schemas > 1)
     return _ ("more than one of schema, schema-text and schema-field is set");
   if (n_schemas == 0 && !s->framing && s->format != MILL_AVRO_FORMAT_FILE

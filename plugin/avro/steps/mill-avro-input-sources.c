@@ -110,6 +110,8 @@ mill_avro_input_prepare (MillAvroInput *self,
   mill_step_limit_warnings (self->step, settings->max_warnings);
   self->header_schema_name = _ ("the header’s schema");
   self->row_schema_name = _ ("the schema");
+  self->json.style = settings->datum_style;
+  self->json.options.zone = mill_step_get_timezone (self->step);
   self->input = input ? mill_layout_ref (input) : NULL;
   self->waiting = g_ptr_array_new_with_free_func ((GDestroyNotify) mill_batch_unref);
   self->opened
@@ -246,9 +248,9 @@ visit_datums (const MillAvroVisit *visit, MillSource *source, GError **error)
       g_prefix_error (&failure, "%s: ", mill_source_get_name (source));
       return mill_avro_visit_settle (visit, failure, error);
     }
-  return mill_avro_scheduler_add_datums (self->feed, source,
-                                         self->settings.format == MILL_AVRO_FORMAT_JSON_DATUM,
-                                         visit->schema->root, program, visit->row, error);
+  return mill_avro_scheduler_add_datums (
+      self->feed, source, self->settings.format == MILL_AVRO_FORMAT_JSON_DATUM ? &self->json : NULL,
+      visit->schema->root, program, visit->row, error);
 }
 
 /* PDI's legacy step tries a binary file as a container first. */

@@ -159,7 +159,7 @@ mill_avro_input_stop (MillStep *step)
   g_clear_pointer (&self->input, mill_layout_unref);
   g_clear_pointer (&self->passed, mill_layout_unref);
   g_clear_object (&self->cancellable);
-  mill_avro_json_clear (&self->json);
+  mill_avro_json_encoder_clear (&self->json);
 }
 
 static void

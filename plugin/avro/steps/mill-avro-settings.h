@@ -1,6 +1,7 @@
 #pragma once
 
 #include "mill-avro-decoder.h"
+#include "mill-avro-from-json.h"
 #include "mill-avro-registry.h"
 
 G_BEGIN_DECLS
@@ -52,6 +53,7 @@ typedef enum
 typedef struct
 {
   MillAvroFormat format;
+  MillAvroDatumStyle datum_style;
   GStrv source;
   char *source_field;
   MillAvroHolds source_field_holds;

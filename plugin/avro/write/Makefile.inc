@@ -13,7 +13,6 @@ librowmill_avro_la_CPPFLAGS = $(avro_cppflags)
 librowmill_avro_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 librowmill_avro_la_LIBADD = %D%/libgenerate.la $(host_libs)
 librowmill_avro_la_SOURCES = %D%/rowmill-avro.c
-nodist_EXTRA_librowmill_avro_la_SOURCES = link-as-cxx.cc
 pkginclude_HEADERS += %D%/rowmill-avro.h
 nodist_pkgconfig_DATA += rowmill-avro.pc
 
@@ -23,7 +22,6 @@ plugin_LTLIBRARIES += plugin/export-avro.la
 plugin_export_avro_la_CPPFLAGS = $(avro_cppflags) $(AVRO_C_CFLAGS)
 plugin_export_avro_la_LDFLAGS = $(module_ldflags)
 plugin_export_avro_la_LIBADD = %D%/libgenerate.la $(host_libs) $(AVRO_C_LIBS) $(CODECS_LIBS)
-nodist_EXTRA_plugin_export_avro_la_SOURCES = link-as-cxx.cc
 plugin_export_avro_la_SOURCES = \
 	plugin/avro/source/mill-avro-codec.c \
 	%D%/mill-avro-binding-encode.c \
@@ -36,12 +34,8 @@ plugin_export_avro_la_SOURCES = \
 	%D%/mill-avro-datum.h \
 	%D%/mill-avro-file.c \
 	%D%/mill-avro-file.h \
-	%D%/mill-avro-scalar-encoder.c \
-	%D%/mill-avro-scalar-encoder.h \
 	%D%/mill-avro-output-fields.c \
 	%D%/mill-avro-output-fields.h \
 	%D%/mill-avro-output.c \
-	%D%/mill-avro-from-json.c \
-	%D%/mill-avro-from-json.h \
-	%D%/mill-avro-unscaled.c \
-	%D%/mill-avro-unscaled.h
+	%D%/mill-avro-validate.c \
+	%D%/mill-avro-validate.h

@@ -101,15 +101,29 @@ fill_value (Row *row, Slot *slot, gsize node, GError **error)
     }
   if (mill_column_is_null (column, row->row))
     return fail (row, slot, TRUE, error);
+  binding->encoded.size_bytes = 0;
   if (slot->kind == MILL_AVRO_SLOT_LEAF)
-    return mill_avro_scalar_encoder_put (
-        slot->leaf, column, slot->columns->len > 1 ? row->columns[get_column (slot, 1)] : NULL,
-        row->row, &binding->datum, node, error);
+    {
+      MillAvroScalar value;
 
-  const char *text = (const char *) mill_column_get_bytes (column, row->row, &size_bytes);
+      if (!mill_avro_scalar_encoder_get (slot->leaf, slot->type, column,
+                                         slot->columns->len > 1 ? row->columns[get_column (slot, 1)]
+                                                                : NULL,
+                                         row->row, &value, error))
+        return FALSE;
+      mill_avro_scalar_append (&value, slot->type, &binding->encoded);
+    }
+  else
+    {
+      const char *text = (const char *) mill_column_get_bytes (column, row->row, &size_bytes);
 
-  return mill_avro_plain_put (binding->plain, slot->type, text, size_bytes, &binding->datum, node,
-                              error);
+      if (!mill_avro_json_encode_text (&binding->json, slot->type, text, size_bytes,
+                                       &binding->encoded, error))
+        return FALSE;
+    }
+  mill_avro_datum_set_bytes (&binding->datum, node, AVRO_FIXED, binding->encoded.data,
+                             binding->encoded.size_bytes);
+  return TRUE;
 }
 
 static gboolean
@@ -120,7 +134,11 @@ fill (Row *row, Slot *slot, gsize node, GError **error)
   if (slot->kind == MILL_AVRO_SLOT_UNION)
     return fill_union (row, slot, node, error);
   if (slot->kind == MILL_AVRO_SLOT_ABSENT)
-    return mill_avro_plain_put_absent (row->binding->plain, slot->field, datum, node, error);
+    {
+      mill_avro_datum_set_bytes (datum, node, AVRO_FIXED, slot->constant.data,
+                                 slot->constant.size_bytes);
+      return TRUE;
+    }
   if (slot->kind != MILL_AVRO_SLOT_RECORD)
     return fill_value (row, slot, node, error);
 

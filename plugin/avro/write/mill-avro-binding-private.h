@@ -1,13 +1,14 @@
 #pragma once
 
 #include "mill-avro-binding.h"
+#include "mill-avro-datum.h"
 #include "mill-avro-from-json.h"
 
 G_BEGIN_DECLS
 
 typedef enum
 {
-  /* No column: @field's default, or null. */
+  /* No column: @constant encodes the field's default, or null. */
   MILL_AVRO_SLOT_ABSENT,
   /* One column each. A LEAF may have a second, with the offsets of DataRush's timestamps. */
   MILL_AVRO_SLOT_NULL,
@@ -24,7 +25,7 @@ typedef struct
 {
   MillAvroSlotKind kind;
   const MillAvroType *type;
-  const MillAvroField *field;
+  MillBuffer constant;
   MillAvroScalarEncoder *leaf;
   GPtrArray *children;
   /* The index of each column that it or a slot below it takes, as a `guint`. */
@@ -37,7 +38,8 @@ typedef struct
 struct _MillAvroBinding
 {
   MillAvroSlot *root;
-  MillAvroPlain *plain;
+  MillAvroJsonEncoder json;
+  MillBuffer encoded;
   MillAvroDatum datum;
 };
 

@@ -38,7 +38,7 @@ typedef struct
   MillAvroBinding *binding;
   const MillLayout *layout;
   gboolean converts;
-  const MillAvroWriteOptions *options;
+  const MillAvroEncodeOptions *options;
   guint n_slots, depth;
   /* For each column, the nearest name of a field, where it has matched none. */
   const char **hints;
@@ -50,6 +50,7 @@ static void
 free_slot (Slot *slot)
 {
   g_clear_pointer (&slot->leaf, mill_avro_scalar_encoder_free);
+  mill_buffer_clear (&slot->constant);
   g_ptr_array_unref (slot->children);
   g_array_unref (slot->columns);
   g_free (slot);
@@ -191,27 +192,14 @@ share_out (Binder *binder, const MillAvroType *record, const GArray *names, GErr
 static Slot *
 bind_absent (Binder *binder, const MillAvroField *field, GError **error)
 {
-  MillAvroDatum *datum = &binder->binding->datum;
-  g_autoptr (GError) complaint = NULL;
-  Slot *slot = NULL;
+  g_autoptr (Slot) slot = new_slot (binder, MILL_AVRO_SLOT_ABSENT, field->type);
 
-  mill_avro_datum_reset (datum);
-  if (mill_avro_plain_put_absent (binder->binding->plain, field, datum, 0, &complaint))
-    {
-      slot = new_slot (binder, MILL_AVRO_SLOT_ABSENT, field->type);
-      slot->field = field;
-    }
-  else if (field->default_value)
-    {
-      g_autofree char *name = mill_message_escape (field->name, -1);
-
-      mill_fail (error, "%s: %s", name, complaint->message);
-    }
-  else
-    mill_fail_quoting (error,
-                       _ ("the schema’s field %s has no column, no default and no null branch"),
-                       field->name);
-  return slot;
+  if (field->default_value ? mill_avro_encode_default (field, &slot->constant, NULL)
+                           : mill_avro_encode_null (field->type, &slot->constant))
+    return g_steal_pointer (&slot);
+  mill_fail_quoting (
+      error, _ ("the schema’s field %s has no column, no default and no null branch"), field->name);
+  return NULL;
 }
 
 static Slot *
@@ -420,7 +408,7 @@ MillAvroBinding *
 mill_avro_binding_new (const MillAvroType *root,
                        const MillLayout *layout,
                        gboolean converts,
-                       const MillAvroWriteOptions *options,
+                       const MillAvroEncodeOptions *options,
                        GError **error)
 {
   g_autoptr (MillAvroBinding) binding = g_new0 (MillAvroBinding, 1);
@@ -428,7 +416,7 @@ mill_avro_binding_new (const MillAvroType *root,
   Binder binder = { binding, layout, converts, options, .hints = hints };
   Claim claim = claim_root (root, layout);
 
-  binding->plain = mill_avro_plain_new (options);
+  binding->json = (MillAvroJsonEncoder){ MILL_AVRO_DATUM_STYLE_PLAIN, *options };
   if (mill_layout_get_n_fields (layout) == 0 && root->kind != MILL_AVRO_RECORD)
     mill_fail_quoting (
         error, _ ("the schema’s field %s has no column, no default and no null branch"), "field0");
@@ -444,7 +432,8 @@ void
 mill_avro_binding_free (MillAvroBinding *binding)
 {
   g_clear_pointer (&binding->root, free_slot);
-  mill_avro_plain_free (binding->plain);
+  mill_avro_json_encoder_clear (&binding->json);
+  mill_buffer_clear (&binding->encoded);
   mill_avro_datum_clear (&binding->datum);
   g_free (binding);
 }

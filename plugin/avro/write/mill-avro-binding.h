@@ -14,7 +14,7 @@ typedef struct _MillAvroBinding MillAvroBinding;
 MillAvroBinding *mill_avro_binding_new (const MillAvroType *root,
                                         const MillLayout *layout,
                                         gboolean converts,
-                                        const MillAvroWriteOptions *options,
+                                        const MillAvroEncodeOptions *options,
                                         GError **error);
 void mill_avro_binding_free (MillAvroBinding *binding);
 

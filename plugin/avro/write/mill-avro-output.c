@@ -9,6 +9,7 @@
 #include "mill-avro-binding.h"
 #include "mill-avro-file.h"
 #include "mill-avro-output-fields.h"
+#include "mill-avro-validate.h"
 #include "mill-fail.h"
 #include "mill-limits.h"
 #include "mill-location.h"
@@ -36,7 +37,7 @@ struct _MillAvroOutput
     FLATTEN
   } dotted_names;
   gboolean keep_existing, make_folders;
-  MillAvroWriteOptions options;
+  MillAvroEncodeOptions options;
 
   MillAvroOutputFields *fields;
   MillAvroSchema *schema;
@@ -113,20 +114,20 @@ check (MillStep *step, GError **error)
 
 /* Other readers take neither the comments nor the byte order mark that ours does. */
 static void
-append_json (MillBuffer *out, const MillAvroJsonNode *node)
+append_json (MillBuffer *out, const MillJsonNode *node)
 {
-  const gboolean is_object = node->kind == MILL_AVRO_JSON_OBJECT;
-  const MillAvroJsonNode *child = node + 1;
+  const gboolean is_object = node->kind == MILL_JSON_OBJECT;
+  const MillJsonNode *child = node + 1;
 
-  if (!is_object && node->kind != MILL_AVRO_JSON_ARRAY)
+  if (!is_object && node->kind != MILL_JSON_ARRAY)
     {
-      mill_buffer_append (out, "\"", node->kind == MILL_AVRO_JSON_STRING);
+      mill_buffer_append (out, "\"", node->kind == MILL_JSON_STRING);
       mill_buffer_append (out, node->text, node->length);
-      mill_buffer_append (out, "\"", node->kind == MILL_AVRO_JSON_STRING);
+      mill_buffer_append (out, "\"", node->kind == MILL_JSON_STRING);
       return;
     }
   mill_buffer_append_byte (out, is_object ? '{' : '[');
-  for (gsize i = 0; child < mill_avro_json_next (node); i++, child = mill_avro_json_next (child))
+  for (gsize i = 0; child < mill_json_node_next (node); i++, child = mill_json_node_next (child))
     {
       mill_buffer_append (out, is_object && i % 2 == 1 ? ":" : ",", i > 0);
       append_json (out, child);
@@ -160,21 +161,15 @@ prepare_schema (MillAvroOutput *self, GCancellable *cancellable, GError **error)
                               ? mill_location_dup_display_name (self->schema_location)
                               : g_strdup (*self->schema_text ? "schema-text" : "schema");
   g_autoptr (GError) fault = NULL;
-  g_auto (MillAvroJson) json = { 0 };
   MillAvroSchemaText text = { name };
 
   if (!bytes)
     return FALSE;
   text.text = g_bytes_get_size (bytes) > 0 ? g_bytes_get_data (bytes, &text.size_bytes) : "";
   self->schema = mill_avro_schema_parse (&text, NULL, 0, 0, &fault);
-
-  const MillAvroJsonNode *root
-      = self->schema ? mill_avro_json_parse_whole (&json, text.text, text.size_bytes, &fault)
-                     : NULL;
-
-  if (!root)
+  if (!self->schema || !mill_avro_validate (self->schema, name, &fault))
     return mill_fail (error, "%s", fault->message);
-  append_json (&self->header_schema, root);
+  append_json (&self->header_schema, self->schema->json);
   mill_buffer_append_byte (&self->header_schema, '\0');
   return TRUE;
 }
@@ -185,6 +180,7 @@ describe (MillStep *step, MillLayout *input, GCancellable *cancellable, GError *
   MillAvroOutput *self = MILL_AVRO_OUTPUT (step);
 
   self->options.zone = mill_step_get_timezone (step);
+  self->options.can_round = TRUE;
   self->fields = mill_avro_output_fields_new (self->table, input, has_schema (self),
                                               self->options.zone, error);
   if (!self->fields || !prepare_schema (self, cancellable, error))

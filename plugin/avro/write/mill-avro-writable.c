@@ -37,12 +37,3 @@ mill_avro_type_takes (const MillAvroType *type, const MillField *field)
       return TRUE;
   return FALSE;
 }
-
-int
-mill_avro_type_find_null_branch (const MillAvroType *type)
-{
-  for (guint i = 0; type->kind == MILL_AVRO_UNION && i < type->n_members; i++)
-    if (type->branches[i]->kind == MILL_AVRO_NULL)
-      return (int) i;
-  return -1;
-}

@@ -23,9 +23,6 @@ MillAvroFit mill_avro_type_get_fit (const MillAvroType *type, const MillField *f
 /* Whether @type, or a branch of it, fits at all. */
 gboolean mill_avro_type_takes (const MillAvroType *type, const MillField *field);
 
-/* -1 if there is none, or @type is no union. */
-int mill_avro_type_find_null_branch (const MillAvroType *type);
-
 /* The branches of a union, or else the type itself. */
 static inline guint
 mill_avro_type_count_choices (const MillAvroType *type)

@@ -3,15 +3,15 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "mill-avro-error-path.h"
-#include "mill-avro-json.h"
+#include "mill-error-path.h"
 #include "mill-error.h"
+#include "mill-json-reader.h"
 #include "mill-limits.h"
 #include "mill-message.h"
 
 typedef struct
 {
-  MillAvroJson *json;
+  MillJsonReader *json;
   const char *end;
   GError **error;
   GString *error_path;
@@ -48,7 +48,7 @@ fail_unexpected (Parser *parser, const char *at, const char *expected)
 }
 
 const char *
-mill_avro_json_skip_space (const char *at, const char *end)
+mill_json_skip_space (const char *at, const char *end)
 {
   while (at < end)
     {
@@ -76,17 +76,17 @@ skip_space (const char *at, const char *end)
   at += at < end && *at == ' ';
   if (G_LIKELY (at < end && (signed char) *at > ' ' && *at != '/'))
     return at;
-  return mill_avro_json_skip_space (at, end);
+  return mill_json_skip_space (at, end);
 }
 
-static inline MillAvroJsonNode *
-add_node (Parser *parser, MillAvroJsonKind kind, const char *text, gsize length)
+static inline MillJsonNode *
+add_node (Parser *parser, MillJsonKind kind, const char *text, gsize length)
 {
   MillBuffer *nodes = &parser->json->nodes;
-  MillAvroJsonNode *node = (gpointer) mill_buffer_reserve (nodes, sizeof *node);
+  MillJsonNode *node = (gpointer) mill_buffer_reserve (nodes, sizeof *node);
 
   nodes->size_bytes += sizeof *node;
-  *node = (MillAvroJsonNode){ text, (guint32) length, 1, (guint8) kind, FALSE };
+  *node = (MillJsonNode){ text, (guint32) length, 1, (guint8) kind, FALSE };
   return node;
 }
 
@@ -111,7 +111,7 @@ parse_string (Parser *parser, const char *quote)
   const char *at = quote + 1;
   gboolean has_escapes = FALSE;
 
-  while ((at = mill_avro_json_find_special (at, parser->end)) == parser->end || *at != '"')
+  while ((at = mill_json_find_special (at, parser->end)) == parser->end || *at != '"')
     {
       if (at == parser->end || *at == '\n')
         return fail (parser, at, _ ("a JSON string is not closed on its line"));
@@ -119,7 +119,7 @@ parse_string (Parser *parser, const char *quote)
         return NULL;
       has_escapes = TRUE;
     }
-  add_node (parser, MILL_AVRO_JSON_STRING, quote + 1, (gsize) (at - quote - 1))->has_escapes
+  add_node (parser, MILL_JSON_STRING, quote + 1, (gsize) (at - quote - 1))->has_escapes
       = has_escapes;
   return at + 1;
 }
@@ -146,7 +146,7 @@ parse_number (Parser *parser, const char *start)
   if (at && at < end && (*at | 0x20) == 'e')
     at = parse_digits (parser, at + 1 + (at + 1 < end && (at[1] == '+' || at[1] == '-')));
   if (at)
-    add_node (parser, at == integer_end ? MILL_AVRO_JSON_INTEGER : MILL_AVRO_JSON_REAL, start,
+    add_node (parser, at == integer_end ? MILL_JSON_INTEGER : MILL_JSON_REAL, start,
               (gsize) (at - start));
   return at;
 }
@@ -158,11 +158,11 @@ parse_word (Parser *parser, const char *at)
   {
     const char *text;
     gsize length;
-    MillAvroJsonKind kind;
+    MillJsonKind kind;
   } words[] = {
-    { "null", 4, MILL_AVRO_JSON_NULL },     { "true", 4, MILL_AVRO_JSON_TRUE },
-    { "false", 5, MILL_AVRO_JSON_FALSE },   { "NaN", 3, MILL_AVRO_JSON_REAL },
-    { "Infinity", 8, MILL_AVRO_JSON_REAL }, { "-Infinity", 9, MILL_AVRO_JSON_REAL },
+    { "null", 4, MILL_JSON_NULL },     { "true", 4, MILL_JSON_TRUE },
+    { "false", 5, MILL_JSON_FALSE },   { "NaN", 3, MILL_JSON_REAL },
+    { "Infinity", 8, MILL_JSON_REAL }, { "-Infinity", 9, MILL_JSON_REAL },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (words); i++)
@@ -213,11 +213,11 @@ fail_child (Parser *parser, gboolean is_member, gsize name_offset, guint32 index
   if (is_member)
     {
       g_autofree char *name
-          = mill_avro_json_dup_string ((gconstpointer) (parser->json->nodes.data + name_offset));
-      mill_avro_error_path_prepend_field (&parser->error_path, name);
+          = mill_json_node_dup_string ((gconstpointer) (parser->json->nodes.data + name_offset));
+      mill_error_path_prepend_field (&parser->error_path, name);
     }
   else
-    mill_avro_error_path_prepend_index (&parser->error_path, index);
+    mill_error_path_prepend_index (&parser->error_path, index);
   return NULL;
 }
 
@@ -237,7 +237,7 @@ parse_container (Parser *parser, const char *at, guint depth)
       return fail (parser, at, message);
     }
 
-  add_node (parser, is_object ? MILL_AVRO_JSON_OBJECT : MILL_AVRO_JSON_ARRAY, at, 0);
+  add_node (parser, is_object ? MILL_JSON_OBJECT : MILL_JSON_ARRAY, at, 0);
   at = skip_space (at + 1, parser->end);
   for (; at == parser->end || *at != close; length++)
     {
@@ -252,14 +252,14 @@ parse_container (Parser *parser, const char *at, guint depth)
       at = skip_space (at, parser->end);
     }
 
-  MillAvroJsonNode *node = (gpointer) (nodes->data + first);
+  MillJsonNode *node = (gpointer) (nodes->data + first);
   node->length = length;
   node->n_nodes = (guint32) ((nodes->size_bytes - first) / sizeof *node);
   return at + 1;
 }
 
-const MillAvroJsonNode *
-mill_avro_json_parse (MillAvroJson *json, const char **cursor, const char *end, GError **error)
+const MillJsonNode *
+mill_json_read (MillJsonReader *json, const char **cursor, const char *end, GError **error)
 {
   Parser parser = { json, end, error };
 
@@ -269,18 +269,18 @@ mill_avro_json_parse (MillAvroJson *json, const char **cursor, const char *end, 
   const char *after = parse_value (&parser, *cursor, 0);
   if (!after)
     {
-      mill_avro_error_path_finish (&parser.error_path, error);
+      mill_error_path_finish (&parser.error_path, error);
       return NULL;
     }
   *cursor = after;
   return (gconstpointer) json->nodes.data;
 }
 
-const MillAvroJsonNode *
-mill_avro_json_parse_whole (MillAvroJson *json, const char *text, gsize size_bytes, GError **error)
+const MillJsonNode *
+mill_json_read_whole (MillJsonReader *json, const char *text, gsize size_bytes, GError **error)
 {
   Parser parser = { json, text + size_bytes, error };
-  const MillAvroJsonNode *root = mill_avro_json_parse (json, &text, parser.end, error);
+  const MillJsonNode *root = mill_json_read (json, &text, parser.end, error);
 
   if (root && (text = skip_space (text, parser.end)) != parser.end)
     {
@@ -291,13 +291,13 @@ mill_avro_json_parse_whole (MillAvroJson *json, const char *text, gsize size_byt
 }
 
 void
-mill_avro_json_clear (MillAvroJson *json)
+mill_json_reader_clear (MillJsonReader *json)
 {
   mill_buffer_clear (&json->nodes);
 }
 
 void
-mill_avro_json_prefix_error (GError **error, const char *text, guint64 first_line, const char *at)
+mill_json_prefix_error (GError **error, const char *text, guint64 first_line, const char *at)
 {
   unsigned long long line = first_line, column = 1;
 
@@ -322,7 +322,7 @@ read_hex (const char *at)
 }
 
 void
-mill_avro_json_append_string (const MillAvroJsonNode *string, MillBuffer *out)
+mill_json_node_append_string (const MillJsonNode *string, MillBuffer *out)
 {
   static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
   const char *at = string->text, *const end = at + string->length;
@@ -363,45 +363,76 @@ mill_avro_json_append_string (const MillAvroJsonNode *string, MillBuffer *out)
 }
 
 char *
-mill_avro_json_dup_string (const MillAvroJsonNode *string)
+mill_json_node_dup_string (const MillJsonNode *string)
 {
   g_auto (MillBuffer) text = { 0 };
 
   if (!string->has_escapes)
     return g_utf8_make_valid (string->text, string->length);
-  mill_avro_json_append_string (string, &text);
+  mill_json_node_append_string (string, &text);
   return g_utf8_make_valid ((const char *) text.data, (gssize) text.size_bytes);
 }
 
 gboolean
-mill_avro_json_string_equals (const MillAvroJsonNode *string, const char *text)
+mill_json_node_is_standard (const MillJsonNode *node)
+{
+  if (node->kind == MILL_JSON_INTEGER || node->kind == MILL_JSON_REAL)
+    {
+      const guint32 first = node->text[0] == '-';
+
+      return node->text[first] == '0'
+                 ? first + 1 == node->length || !g_ascii_isdigit (node->text[first + 1])
+                 : g_ascii_isdigit (node->text[first]);
+    }
+  if (node->kind != MILL_JSON_STRING)
+    return TRUE;
+  for (guint32 i = 0; i < node->length; i++)
+    if ((guchar) node->text[i] < ' ')
+      return FALSE;
+  return g_utf8_validate_len (node->text, node->length, NULL);
+}
+
+char *
+mill_json_node_describe (const MillJsonNode *node)
+{
+  if (node->kind == MILL_JSON_OBJECT)
+    return g_strdup (_ ("an object"));
+  if (node->kind == MILL_JSON_ARRAY)
+    return g_strdup (_ ("a list"));
+  if (node->kind == MILL_JSON_STRING)
+    return mill_message_quote (node->text, node->length);
+  return g_strndup (node->text, MIN (node->length, 60));
+}
+
+gboolean
+mill_json_node_equals (const MillJsonNode *string, const char *text)
 {
   if (!string->has_escapes)
     return strlen (text) == string->length && memcmp (text, string->text, string->length) == 0;
 
-  g_autofree char *plain = mill_avro_json_dup_string (string);
+  g_autofree char *plain = mill_json_node_dup_string (string);
   return strcmp (plain, text) == 0;
 }
 
-const MillAvroJsonNode *
-mill_avro_json_get_member (const MillAvroJsonNode *object, const char *name)
+const MillJsonNode *
+mill_json_node_get_member (const MillJsonNode *object, const char *name)
 {
-  const MillAvroJsonNode *found = NULL, *key = object + 1;
+  const MillJsonNode *found = NULL, *key = object + 1;
 
-  if (object->kind != MILL_AVRO_JSON_OBJECT)
+  if (object->kind != MILL_JSON_OBJECT)
     return NULL;
-  for (guint32 i = 0; i < object->length; i++, key = mill_avro_json_next (key + 1))
-    if (mill_avro_json_string_equals (key, name))
+  for (guint32 i = 0; i < object->length; i++, key = mill_json_node_next (key + 1))
+    if (mill_json_node_equals (key, name))
       found = key + 1;
   return found;
 }
 
 gboolean
-mill_avro_json_get_integer (const MillAvroJsonNode *node, gint64 *value)
+mill_json_node_get_integer (const MillJsonNode *node, gint64 *value)
 {
   double real;
 
-  if (node->kind == MILL_AVRO_JSON_INTEGER)
+  if (node->kind == MILL_JSON_INTEGER)
     {
       const gboolean is_negative = node->text[0] == '-';
       guint64 size = 0;
@@ -415,8 +446,8 @@ mill_avro_json_get_integer (const MillAvroJsonNode *node, gint64 *value)
     }
 
   /* Some writers spell 5 as 5.0. Up to 15 digits, a double tells whether it is whole. */
-  if (node->kind != MILL_AVRO_JSON_REAL || node->length > 16
-      || !mill_avro_parse_double (node->text, node->length, &real) || !(fabs (real) < 1e15)
+  if (node->kind != MILL_JSON_REAL || node->length > 16
+      || !mill_json_parse_double (node->text, node->length, &real) || !(fabs (real) < 1e15)
       || real != trunc (real))
     return FALSE;
   *value = (gint64) real;

@@ -2,10 +2,10 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "mill-avro-encode.h"
-#include "mill-avro-error-path.h"
+#include "mill-avro-from-json.h"
 #include "mill-avro-logical.h"
 #include "mill-avro-resolve.h"
+#include "mill-error-path.h"
 #include "mill-error.h"
 #include "mill-limits.h"
 
@@ -20,6 +20,7 @@ typedef struct
   MillAvroSchema *schema;
   /* From a pair of records to their resolved type, which recursion may reach before it is whole. */
   GHashTable *records;
+  Pair roots;
   MillAvroResolveFlags flags;
   guint depth;
   GString *error_path;
@@ -61,16 +62,27 @@ fail_mismatch (const MillAvroType *writer, const MillAvroType *reader, GError **
   return NULL;
 }
 
+/* Whether an alias of @reader is the full name of @writer. One with no dot is in the namespace of
+ * @reader, and one that starts with a dot is in none. */
+static gboolean
+is_renamed (const MillAvroType *writer, const MillAvroType *reader)
+{
+  const gsize space_bytes = (gsize) (reader->name - reader->full_name);
+
+  for (const char *const *alias = reader->aliases; *alias; alias++)
+    if (strchr (*alias, '.') ? strcmp (*alias + (**alias == '.'), writer->full_name) == 0
+                             : strncmp (writer->full_name, reader->full_name, space_bytes) == 0
+                                   && strcmp (*alias, writer->full_name + space_bytes) == 0)
+      return TRUE;
+  return FALSE;
+}
+
 /* Names match without their namespaces, as the specification has it. */
 static gboolean
 names_match (const MillAvroType *writer, const MillAvroType *reader)
 {
-  if (!reader->name || strcmp (writer->name, reader->name) == 0)
-    return TRUE;
-  for (const char *const *alias = reader->aliases; *alias; alias++)
-    if (strcmp (*alias, strchr (*alias, '.') ? writer->full_name : writer->name) == 0)
-      return TRUE;
-  return FALSE;
+  return !reader->name || strcmp (writer->name, reader->name) == 0 || is_renamed (writer, reader)
+         || g_strv_contains (reader->aliases, writer->name);
 }
 
 static gboolean
@@ -102,24 +114,57 @@ matches (const MillAvroType *writer, const MillAvroType *reader)
   return writer->size_bytes == reader->size_bytes && names_match (writer, reader);
 }
 
-/* The branch of the same full name, else of the same kind, else the first that is a promotion. */
-static const MillAvroType *
-choose_branch (const MillAvroType *writer, const MillAvroType *reader)
+/* The names of two roots need not match: tools make them up, as Spark's `topLevelRecord`. */
+static gboolean
+are_roots (const Resolver *resolver, const MillAvroType *writer, const MillAvroType *reader)
 {
-  const MillAvroType *best = NULL;
-  int best_rank = 0;
+  return writer->declared == resolver->roots.writer && reader->declared == resolver->roots.reader
+         && writer->kind == reader->kind
+         && (writer->kind == MILL_AVRO_RECORD || writer->kind == MILL_AVRO_ENUM);
+}
 
-  for (guint i = 0; i < reader->n_members; i++)
-    {
-      const MillAvroType *branch = reader->branches[i];
-      const int rank = !matches (writer, branch) ? 0
-                       : branch->kind != writer->kind
-                           ? 1
-                           : 2 + (g_strcmp0 (branch->full_name, writer->full_name) == 0);
-      if (rank > best_rank)
-        best = branch, best_rank = rank;
-    }
-  return best;
+/* How a branch of the reader's suits a type of the writer's, the best last. */
+typedef enum
+{
+  RANK_NONE,
+  RANK_PROMOTION,
+  RANK_SAME_KIND,
+  RANK_SAME_FULL_NAME,
+  RANK_ALIAS,
+} Rank;
+
+/* Whether the writer's union still has a type under the name of @branch. */
+static gboolean
+keeps_name (const MillAvroType *siblings, const MillAvroType *branch, const MillAvroType *reader)
+{
+  const MillAvroType *namesake = NULL;
+
+  for (guint i = 0; siblings && i < siblings->n_members; i++)
+    if (g_strcmp0 (siblings->branches[i]->full_name, branch->full_name) == 0)
+      namesake = siblings->branches[i];
+  for (guint i = 0; namesake && i < reader->n_members; i++)
+    if (reader->branches[i] != branch && reader->branches[i]->name
+        && is_renamed (namesake, reader->branches[i]))
+      return FALSE;
+  return namesake != NULL;
+}
+
+/* @siblings is the union that @writer is a branch of, or NULL. */
+static Rank
+rank_branch (const Resolver *resolver,
+             const MillAvroType *writer,
+             const MillAvroType *siblings,
+             const MillAvroType *branch,
+             const MillAvroType *reader)
+{
+  if (!matches (writer, branch))
+    return are_roots (resolver, writer, branch) ? RANK_PROMOTION : RANK_NONE;
+  if (branch->kind != writer->kind)
+    return RANK_PROMOTION;
+  if (!branch->name || strcmp (branch->full_name, writer->full_name) == 0)
+    return RANK_SAME_FULL_NAME;
+  return is_renamed (writer, branch) && !keeps_name (siblings, branch, reader) ? RANK_ALIAS
+                                                                               : RANK_SAME_KIND;
 }
 
 static MillAvroType *
@@ -171,7 +216,7 @@ static void
 replace_null (Resolver *resolver, const MillAvroType *type, const MillAvroField *field)
 {
   if (type->kind != MILL_AVRO_UNION || !field->default_value
-      || field->default_value->kind == MILL_AVRO_JSON_NULL)
+      || field->default_value->kind == MILL_JSON_NULL)
     return;
 
   const MillAvroType *constant = add_constant (resolver, field, NULL);
@@ -180,26 +225,78 @@ replace_null (Resolver *resolver, const MillAvroType *type, const MillAvroField 
       ((const MillAvroType **) type->branches)[i] = constant;
 }
 
-/* For each of the reader's fields, the writer's of that name or else of an alias, or G_MAXUINT. */
+/* For each of the writer's fields, the reader's that has its name as an alias, or G_MAXUINT. Of
+ * several, the last counts, as in Java. */
+static guint *
+find_renames (const MillAvroType *writer, const MillAvroType *reader)
+{
+  guint *renames = memset (g_new (guint, writer->n_members + 1), 0xff,
+                           (writer->n_members + 1) * sizeof (guint));
+
+  for (guint i = 0; i < reader->n_members; i++)
+    for (const char *const *alias = reader->fields[i].aliases; *alias; alias++)
+      {
+        const int index = mill_avro_type_find_member (writer, *alias);
+        const int own
+            = index < 0 ? -1 : mill_avro_type_find_member (writer, reader->fields[i].name);
+
+        /* A writer that has the same alias came after the renaming. */
+        if (index >= 0 && index != own
+            && (own < 0 || !g_strv_contains (writer->fields[own].aliases, *alias)))
+          renames[index] = i;
+      }
+  return renames;
+}
+
+/* For each of the reader's fields, the writer's of an alias or else of that name, or G_MAXUINT.
+ * Where the writer has both the old name and the new, and nothing renames the new one, Java fails.
+ * Here the alias is then not needed. */
 static guint *
 pair_fields (const MillAvroType *writer, const MillAvroType *reader)
 {
   guint *order = g_new (guint, reader->n_members + 1);
+  g_autofree guint *renames = find_renames (writer, reader);
   g_autofree gboolean *is_taken = g_new0 (gboolean, writer->n_members + 1);
+  g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (guint));
 
   for (guint i = 0; i < reader->n_members; i++)
-    if ((order[i] = (guint) mill_avro_type_find_member (writer, reader->fields[i].name))
-        != G_MAXUINT)
-      is_taken[order[i]] = TRUE;
+    {
+      order[i] = G_MAXUINT;
+      g_array_append_val (pending, i);
+    }
+  /* A field that keeps its name leaves its aliases to the fields of those names, and so on. */
+  for (guint next = 0; next < pending->len; next++)
+    {
+      const guint i = g_array_index (pending, guint, next);
+      const int own
+          = i == G_MAXUINT ? -1 : mill_avro_type_find_member (writer, reader->fields[i].name);
+
+      if (own < 0 || is_taken[own]
+          || (renames[own] != G_MAXUINT && order[renames[own]] == G_MAXUINT))
+        continue;
+      is_taken[order[i] = (guint) own] = TRUE;
+      for (const char *const *alias = reader->fields[i].aliases; *alias; alias++)
+        g_array_append_vals (pending, &(int){ mill_avro_type_find_member (reader, *alias) }, 1);
+    }
+
   for (guint i = 0; i < reader->n_members; i++)
     for (const char *const *alias = reader->fields[i].aliases; *alias && order[i] == G_MAXUINT;
          alias++)
       {
         const int index = mill_avro_type_find_member (writer, *alias);
 
-        if (index >= 0 && !is_taken[index])
+        if (index >= 0 && renames[index] == i && !is_taken[index])
           is_taken[order[i] = (guint) index] = TRUE;
       }
+  for (guint i = 0; i < reader->n_members; i++)
+    {
+      const int own = order[i] == G_MAXUINT
+                          ? mill_avro_type_find_member (writer, reader->fields[i].name)
+                          : -1;
+
+      if (own >= 0 && !is_taken[own])
+        order[i] = (guint) own;
+    }
   return order;
 }
 
@@ -226,7 +323,7 @@ resolve_field (Resolver *resolver,
     }
 
   if (!field->type)
-    mill_avro_error_path_prepend_field (&resolver->error_path, wanted->name);
+    mill_error_path_prepend_field (&resolver->error_path, wanted->name);
   else if (resolver->flags & MILL_AVRO_NULL_TAKES_DEFAULT)
     replace_null (resolver, field->type, wanted);
   return field->type != NULL;
@@ -355,40 +452,84 @@ resolve_matched (Resolver *resolver,
   type->item = resolve (resolver, writer->item, reader->item, error);
   resolver->depth -= step;
   if (!type->item)
-    mill_avro_error_path_prepend_key (&resolver->error_path, "*", 1);
+    mill_error_path_prepend_key (&resolver->error_path, "*", 1);
   return type->item ? type : NULL;
 }
 
-/* @writer is no union. Gives the type itself, not a union around it. */
+/* Takes the branch of the best rank. Of several that only share the writer's short name, it takes
+ * the last that resolves, as Java does. */
+static const MillAvroType *
+resolve_into_union (Resolver *resolver,
+                    const MillAvroType *writer,
+                    const MillAvroType *siblings,
+                    const MillAvroType *reader,
+                    GError **error)
+{
+  const guint n_dropped = resolver->schema->dropped->len,
+              n_defaulted = resolver->schema->defaulted->len;
+  Rank best = RANK_NONE;
+  guint first = 0, last = 0;
+
+  for (guint i = 0; i < reader->n_members; i++)
+    {
+      const Rank rank = rank_branch (resolver, writer, siblings, reader->branches[i], reader);
+
+      if (rank > best)
+        best = rank, first = i;
+      if (rank == best)
+        last = i;
+    }
+  if (best == RANK_NONE)
+    return fail_mismatch (writer, reader, error);
+
+  for (guint i = last; best == RANK_SAME_KIND && i > first; i--)
+    if (rank_branch (resolver, writer, siblings, reader->branches[i], reader) == best)
+      {
+        const MillAvroType *type = resolve_matched (resolver, writer, reader->branches[i], NULL);
+
+        if (type)
+          return type;
+        mill_error_path_finish (&resolver->error_path, NULL);
+        g_ptr_array_set_size (resolver->schema->dropped, (int) n_dropped);
+        g_ptr_array_set_size (resolver->schema->defaulted, (int) n_defaulted);
+      }
+  return resolve_matched (resolver, writer, reader->branches[first], error);
+}
+
+/* @writer is no union, but may be a branch of @siblings. Gives the type itself, not a union around
+ * it. */
 static const MillAvroType *
 resolve_single (Resolver *resolver,
                 const MillAvroType *writer,
+                const MillAvroType *siblings,
                 const MillAvroType *reader,
                 GError **error)
 {
   if ((resolver->flags & MILL_AVRO_ANY_RECORD_NAME) && writer->kind == MILL_AVRO_RECORD
       && reader->kind == MILL_AVRO_RECORD)
     return resolve_record (resolver, writer, reader, error);
-
-  const MillAvroType *match = reader->kind == MILL_AVRO_UNION ? choose_branch (writer, reader)
-                              : matches (writer, reader)      ? reader
-                                                              : NULL;
-
-  return match ? resolve_matched (resolver, writer, match, error)
-               : fail_mismatch (writer, reader, error);
+  if (reader->kind == MILL_AVRO_UNION)
+    return resolve_into_union (resolver, writer, siblings, reader, error);
+  return matches (writer, reader) || are_roots (resolver, writer, reader)
+             ? resolve_matched (resolver, writer, reader, error)
+             : fail_mismatch (writer, reader, error);
 }
 
 static const MillAvroType *
-resolve_branch (Resolver *resolver, const MillAvroType *writer, const MillAvroType *reader)
+resolve_branch (Resolver *resolver,
+                const MillAvroType *siblings,
+                guint index,
+                const MillAvroType *reader)
 {
+  const MillAvroType *writer = siblings->branches[index];
   g_autoptr (GError) error = NULL;
-  const MillAvroType *resolved = resolve_single (resolver, writer, reader, &error);
+  const MillAvroType *resolved = resolve_single (resolver, writer, siblings, reader, &error);
 
   if (resolved)
     return resolved;
 
   MillAvroType *mismatch = mill_avro_schema_add_type (resolver->schema, MILL_AVRO_MISMATCH);
-  mill_avro_error_path_finish (&resolver->error_path, &error);
+  mill_error_path_finish (&resolver->error_path, &error);
   make_mismatch (resolver, mismatch, writer, error);
   return mismatch;
 }
@@ -397,7 +538,7 @@ static const MillAvroType *
 resolve (Resolver *resolver, const MillAvroType *writer, const MillAvroType *reader, GError **error)
 {
   if (writer->kind != MILL_AVRO_UNION && reader->kind != MILL_AVRO_UNION)
-    return resolve_single (resolver, writer, reader, error);
+    return resolve_single (resolver, writer, NULL, reader, error);
 
   MillAvroType *type = mill_avro_schema_add_type (resolver->schema, MILL_AVRO_UNION);
   type->declared = reader->declared;
@@ -408,9 +549,9 @@ resolve (Resolver *resolver, const MillAvroType *writer, const MillAvroType *rea
       = mill_avro_schema_keep (resolver->schema, g_new0 (MillAvroType *, type->n_members + 1));
   type->branches = branches;
   if (type->is_implicit)
-    return (branches[0] = resolve_single (resolver, writer, reader, error)) ? type : NULL;
+    return (branches[0] = resolve_single (resolver, writer, NULL, reader, error)) ? type : NULL;
   for (guint i = 0; i < type->n_members; i++)
-    branches[i] = resolve_branch (resolver, writer->branches[i], reader);
+    branches[i] = resolve_branch (resolver, writer, i, reader);
   return type;
 }
 
@@ -422,7 +563,8 @@ mill_avro_resolve (MillAvroSchema *writer,
 {
   g_autoptr (MillAvroSchema) schema = mill_avro_schema_new ();
   g_autoptr (GHashTable) records = g_hash_table_new_full (hash_pair, pairs_equal, g_free, NULL);
-  Resolver resolver = { .schema = schema, .records = records, .flags = flags };
+  Resolver resolver
+      = { schema, records, { writer->root->declared, reader->root->declared }, flags };
 
   g_ptr_array_add (schema->parents, mill_avro_schema_ref (writer));
   g_ptr_array_add (schema->parents, mill_avro_schema_ref (reader));
@@ -430,6 +572,6 @@ mill_avro_resolve (MillAvroSchema *writer,
   schema->dropped = g_ptr_array_new ();
   schema->defaulted = g_ptr_array_new ();
   schema->root = resolve (&resolver, writer->root, reader->root, error);
-  mill_avro_error_path_finish (&resolver.error_path, error);
+  mill_error_path_finish (&resolver.error_path, error);
   return schema->root ? g_steal_pointer (&schema) : NULL;
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "mill-avro-error-path.h"
+#include "mill-error-path.h"
 #include "mill-message.h"
 
 /* A longer path keeps its outer part. */
@@ -26,13 +26,13 @@ prepend (GString **error_path,
 }
 
 void
-mill_avro_error_path_prepend_field (GString **error_path, const char *name)
+mill_error_path_prepend_field (GString **error_path, const char *name)
 {
   prepend (error_path, ".", name, strlen (name), "");
 }
 
 void
-mill_avro_error_path_prepend_index (GString **error_path, gint64 index)
+mill_error_path_prepend_index (GString **error_path, gint64 index)
 {
   g_autofree char *text = g_strdup_printf ("%" G_GINT64_FORMAT, index);
 
@@ -40,13 +40,13 @@ mill_avro_error_path_prepend_index (GString **error_path, gint64 index)
 }
 
 void
-mill_avro_error_path_prepend_key (GString **error_path, const char *key, gsize size_bytes)
+mill_error_path_prepend_key (GString **error_path, const char *key, gsize size_bytes)
 {
   prepend (error_path, "[", key, size_bytes, "]");
 }
 
 void
-mill_avro_error_path_finish (GString **error_path, GError **error)
+mill_error_path_finish (GString **error_path, GError **error)
 {
   if (!*error_path)
     return;

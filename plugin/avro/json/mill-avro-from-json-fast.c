@@ -3,8 +3,7 @@
 
 #include "config.h"
 
-#include "mill-avro-encode.h"
-#include "mill-avro-transcode.h"
+#include "mill-avro-from-json-private.h"
 #include "mill-avro-wire.h"
 
 /* Deeper values are left to the parser, which has the limit. */
@@ -20,7 +19,8 @@
 
 typedef struct
 {
-  MillAvroJson *json;
+  MillAvroJsonEncoder *encoder;
+  MillAvroDatumStyle style;
   const char *end;
   MillBuffer *out;
   guint depth;
@@ -81,11 +81,14 @@ load_word (const char *at)
 static const char *
 transcode_slowly (Transcoder *self, const MillAvroType *type, const char *at)
 {
-  const MillAvroJsonNode *node
-      = *at == '{' || *at == '[' ? NULL : mill_avro_json_parse (self->json, &at, self->end, NULL);
+  const MillJsonNode *node = *at == '{' || *at == '['
+                                 ? NULL
+                                 : mill_json_read (&self->encoder->reader, &at, self->end, NULL);
   const char *fault;
 
-  return node && mill_avro_encode_datum (type, node, self->out, &fault, NULL) ? at : NULL;
+  return node && mill_avro_json_encode_node (self->encoder, type, node, self->out, &fault, NULL)
+             ? at
+             : NULL;
 }
 
 static inline const char *
@@ -139,8 +142,8 @@ transcode_real (Transcoder *self, const MillAvroType *type, const char *start)
     at = pass_digits (self, at + 1);
   if (!at || (*at | 0x20) == 'e')
     return transcode_slowly (self, type, start);
-  if (!(is_float ? mill_avro_parse_float (start, (gsize) (at - start), &value.narrow)
-                 : mill_avro_parse_double (start, (gsize) (at - start), &value.wide)))
+  if (!(is_float ? mill_json_parse_float (start, (gsize) (at - start), &value.narrow)
+                 : mill_json_parse_double (start, (gsize) (at - start), &value.wide)))
     return NULL;
   memcpy (to, &value, sizeof value);
   self->out->size_bytes += is_float ? sizeof (float) : sizeof (double);
@@ -153,7 +156,7 @@ find_plain_end (const Transcoder *self, const char *at)
 {
   if (G_UNLIKELY (*at != '"'))
     return NULL;
-  at = mill_avro_json_find_special (at + 1, self->end);
+  at = mill_json_find_special (at + 1, self->end);
   return at < self->end && *at == '"' ? at : NULL;
 }
 
@@ -194,6 +197,9 @@ transcode_bytes (Transcoder *self, const MillAvroType *type, const char *start)
   for (; *start == '"' && (const char *) at < self->end && n < SHORT_BYTES; n++)
     if (*at == '"')
       {
+        if (type->logical == MILL_AVRO_DECIMAL && self->style == MILL_AVRO_DATUM_STYLE_NONE
+            && mill_avro_decimal_looks_plain (type, to + 1, n))
+          return NULL;
         to[0] = 2 * n;
         self->out->size_bytes += 1 + n;
         return (const char *) at + 1;
@@ -294,7 +300,7 @@ transcode_union (Transcoder *self, const MillAvroType *type, const char *start)
 {
   const char *at, *name, *quote;
 
-  if (*start != '{')
+  if (*start != '{' || self->style == MILL_AVRO_DATUM_STYLE_PLAIN)
     {
       /* With no wrapper, the only choice that needs no trial is between null and one other. */
       if (type->n_members != 2
@@ -334,6 +340,10 @@ transcode_nested (Transcoder *self, const MillAvroType *type, const char *at)
 static inline __attribute__ ((always_inline)) const char *
 transcode (Transcoder *self, const MillAvroType *type, const char *at)
 {
+  if (G_UNLIKELY (self->style == MILL_AVRO_DATUM_STYLE_PLAIN)
+      && (type->logical != MILL_AVRO_PLAIN || type->kind == MILL_AVRO_BYTES))
+    return transcode_slowly (self, type, at);
+
   switch (type->kind)
     {
     case MILL_AVRO_NULL:
@@ -361,13 +371,13 @@ transcode (Transcoder *self, const MillAvroType *type, const char *at)
 }
 
 const char *
-mill_avro_transcode (MillAvroJson *json,
-                     const MillAvroType *type,
-                     const char *text,
-                     const char *end,
-                     MillBuffer *out)
+mill_avro_json_encode_fast (MillAvroJsonEncoder *encoder,
+                            const MillAvroType *type,
+                            const char *text,
+                            const char *end,
+                            MillBuffer *out)
 {
-  Transcoder self = { json, end, out };
+  Transcoder self = { encoder, encoder->style, end, out };
   const gsize start = out->size_bytes;
   const char *at = skip_space (&self, text);
 

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "mill-avro-json.h"
+#include "mill-json-reader.h"
 
 template <typename Real>
 static gboolean
@@ -25,13 +25,13 @@ parse (const char *text, gsize size_bytes, Real *value)
 }
 
 gboolean
-mill_avro_parse_double (const char *text, gsize size_bytes, double *value)
+mill_json_parse_double (const char *text, gsize size_bytes, double *value)
 {
   return parse (text, size_bytes, value);
 }
 
 gboolean
-mill_avro_parse_float (const char *text, gsize size_bytes, float *value)
+mill_json_parse_float (const char *text, gsize size_bytes, float *value)
 {
   return parse (text, size_bytes, value);
 }

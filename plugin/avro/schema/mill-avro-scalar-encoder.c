@@ -1,0 +1,515 @@
+/* A value first gets the row type that its Avro type has, with the host's converter. The functions
+ * named put_ then see to ranges, units and lengths. */
+
+#include "config.h"
+
+#include "mill-avro-scalar-encoder.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "mill-avro-logical.h"
+#include "mill-avro-unscaled.h"
+#include "mill-avro-wire.h"
+#include "mill-calendar.h"
+#include "mill-convert.h"
+#include "mill-error.h"
+#include "mill-limits.h"
+#include "mill-message.h"
+#include "mill-printer.h"
+#include "mill-text.h"
+#include "mill-zone.h"
+
+typedef enum
+{
+  FITS,
+  DOES_NOT_FIT,
+  WOULD_CHANGE,
+} Verdict;
+
+struct _MillAvroScalarEncoder
+{
+  /* That of the current value. */
+  const MillAvroType *type;
+  MillAvroEncodeOptions options;
+  MillField *field;
+  /* What the put_ functions get. */
+  MillField *staged;
+  /* NULL where @field needs no conversion, or where that cannot change a value unnoticed. */
+  MillConverter *there, *back;
+  /* One row each: as it came, converted, and converted back. */
+  MillColumn *given, *converted, *returned;
+  GArray *failed_rows;
+  MillAvroUnscaled decimal, other_decimal;
+  MillBuffer bytes;
+};
+
+/* Where a value comes from and goes to. */
+typedef struct
+{
+  const MillColumn *column;
+  gsize row;
+  MillAvroScalar *value;
+} Cell;
+
+static MillField *
+new_staged (const MillAvroType *type, const MillField *field)
+{
+  g_autoptr (MillField) own = mill_avro_logical_new_field (type, field->name);
+
+  if (own->type == field->type && own->type != MILL_ROW_NUMBER)
+    {
+      MillField *staged = mill_field_copy (field);
+
+      staged->is_local = own->is_local;
+      return staged;
+    }
+  /* The converter would cut off the places of a number that becomes an Integer. */
+  if (own->type == MILL_ROW_BIG_NUMBER
+      || (own->type == MILL_ROW_INTEGER && field->type <= MILL_ROW_BIG_NUMBER))
+    return mill_field_new (field->name, MILL_STORAGE_DECIMAL_TEXT);
+  return g_steal_pointer (&own);
+}
+
+MillAvroScalarEncoder *
+mill_avro_scalar_encoder_new (const MillAvroType *type,
+                              const MillField *field,
+                              const MillAvroEncodeOptions *options,
+                              GError **error)
+{
+  g_autoptr (MillAvroScalarEncoder) encoder = g_new0 (MillAvroScalarEncoder, 1);
+
+  encoder->options = *options;
+  encoder->field = mill_field_copy (field);
+  encoder->staged = new_staged (type, field);
+  if (mill_field_is_stored_like (field, encoder->staged))
+    return g_steal_pointer (&encoder);
+
+  encoder->given = mill_column_new (field->storage);
+  encoder->converted = mill_column_new (encoder->staged->storage);
+  encoder->returned = mill_column_new (field->storage);
+  encoder->failed_rows = g_array_new (FALSE, FALSE, sizeof (guint32));
+  if (!(encoder->there = mill_converter_new (field, encoder->staged, options->zone, error)))
+    return NULL;
+  if (!options->may_round && field->type != MILL_ROW_STRING
+      && encoder->staged->type != MILL_ROW_STRING
+      && !(encoder->back = mill_converter_new (encoder->staged, field, options->zone, error)))
+    return NULL;
+  return g_steal_pointer (&encoder);
+}
+
+void
+mill_avro_scalar_encoder_free (MillAvroScalarEncoder *encoder)
+{
+  mill_field_free (encoder->field);
+  mill_field_free (encoder->staged);
+  mill_converter_free (encoder->there);
+  mill_converter_free (encoder->back);
+  g_clear_pointer (&encoder->given, mill_column_unref);
+  g_clear_pointer (&encoder->converted, mill_column_unref);
+  g_clear_pointer (&encoder->returned, mill_column_unref);
+  g_clear_pointer (&encoder->failed_rows, g_array_unref);
+  mill_avro_unscaled_clear (&encoder->decimal);
+  mill_avro_unscaled_clear (&encoder->other_decimal);
+  mill_buffer_clear (&encoder->bytes);
+  g_free (encoder);
+}
+
+static void
+load_decimal (MillAvroScalarEncoder *encoder,
+              const MillColumn *column,
+              gsize row,
+              MillAvroUnscaled *decimal)
+{
+  const gsize width_bytes = mill_storage_get_width_bytes (column->storage);
+  gsize size_bytes;
+
+  if (width_bytes == 0)
+    {
+      const guint8 *text = mill_column_get_bytes (column, row, &size_bytes);
+
+      mill_avro_unscaled_load (decimal, text, size_bytes);
+      return;
+    }
+  encoder->bytes.size_bytes = 0;
+  mill_text_append_decimal_words (&encoder->bytes,
+                                  (gconstpointer) (column->values.data + row * width_bytes),
+                                  width_bytes / sizeof (guint64), encoder->staged->scale);
+  mill_avro_unscaled_load (decimal, encoder->bytes.data, encoder->bytes.size_bytes);
+}
+
+static gboolean
+has_returned_the_same (MillAvroScalarEncoder *encoder)
+{
+  const MillStorage storage = encoder->field->storage;
+  const MillBuffer *digits = &encoder->decimal.digits,
+                   *other_digits = &encoder->other_decimal.digits;
+
+  if (mill_column_is_null (encoder->returned, 0))
+    return FALSE;
+  if (storage == MILL_STORAGE_BOOLEAN)
+    return TRUE;
+  /* A float comes back by its shortest text, but may also be the very same number. */
+  if (encoder->field->type == MILL_ROW_NUMBER)
+    {
+      const double given = mill_column_get_number (encoder->given, 0);
+
+      return given != given || given == mill_column_get_number (encoder->returned, 0)
+             || (encoder->staged->type == MILL_ROW_NUMBER
+                 && given == mill_column_get_number (encoder->converted, 0));
+    }
+  if (storage != MILL_STORAGE_DECIMAL_TEXT)
+    return memcmp (encoder->given->values.data, encoder->returned->values.data,
+                   mill_storage_get_width_bytes (storage))
+           == 0;
+
+  load_decimal (encoder, encoder->given, 0, &encoder->decimal);
+  load_decimal (encoder, encoder->returned, 0, &encoder->other_decimal);
+  return mill_avro_unscaled_set_scale (&encoder->decimal, encoder->other_decimal.scale)
+         && digits->size_bytes == other_digits->size_bytes
+         && memcmp (digits->data, other_digits->data, digits->size_bytes) == 0;
+}
+
+/* Points @cell at the converted value. */
+static Verdict
+convert (MillAvroScalarEncoder *encoder, Cell *cell)
+{
+  g_array_set_size (encoder->failed_rows, 0);
+  mill_column_truncate (encoder->given, 0);
+  mill_column_truncate (encoder->converted, 0);
+  mill_column_append_range (encoder->given, cell->column, cell->row, 1);
+  mill_converter_append (encoder->there, encoder->given, encoder->converted, encoder->failed_rows);
+  cell->column = encoder->converted;
+  cell->row = 0;
+  if (mill_column_is_null (encoder->converted, 0))
+    return DOES_NOT_FIT;
+  if (!encoder->back)
+    return FITS;
+
+  mill_column_truncate (encoder->returned, 0);
+  mill_converter_append (encoder->back, encoder->converted, encoder->returned,
+                         encoder->failed_rows);
+  return has_returned_the_same (encoder) ? FITS : WOULD_CHANGE;
+}
+
+static Verdict
+put_bytes (const MillAvroType *type, Cell cell, const guint8 *bytes, gsize size_bytes)
+{
+  cell.value->bytes = bytes;
+  cell.value->size_bytes = size_bytes;
+  return type->kind != MILL_AVRO_FIXED || size_bytes == type->size_bytes ? FITS : DOES_NOT_FIT;
+}
+
+/* The fields of a record of ints and longs. */
+static Verdict
+put_members (MillAvroScalarEncoder *encoder, Cell cell, const gint64 *members)
+{
+  encoder->bytes.size_bytes = 0;
+  for (guint i = 0; i < encoder->type->n_members; i++)
+    {
+      if (encoder->type->fields[i].type->kind == MILL_AVRO_INT && members[i] != (gint32) members[i])
+        return DOES_NOT_FIT;
+      mill_avro_append_long (&encoder->bytes, members[i]);
+    }
+  return put_bytes (encoder->type, cell, encoder->bytes.data, encoder->bytes.size_bytes);
+}
+
+/* The type is an int or long, or a DataRush record of one. */
+static Verdict
+put_integer (MillAvroScalarEncoder *encoder, Cell cell, gint64 value)
+{
+  if (encoder->type->kind == MILL_AVRO_RECORD)
+    return put_members (encoder, cell, (gint64[3]){ value });
+  cell.value->integer = value;
+  return encoder->type->kind == MILL_AVRO_LONG || value == (gint32) value ? FITS : DOES_NOT_FIT;
+}
+
+static Verdict
+put_decimal (MillAvroScalarEncoder *encoder, Cell cell)
+{
+  const MillAvroType *type = encoder->type;
+  const gboolean is_big = type->logical == MILL_AVRO_BIG_DECIMAL;
+  MillAvroUnscaled *decimal = &encoder->decimal;
+  gint64 integer;
+
+  load_decimal (encoder, cell.column, cell.row, decimal);
+  if (!is_big && !mill_avro_unscaled_set_scale (decimal, (gsize) type->scale)
+      && !encoder->options.may_round)
+    return WOULD_CHANGE;
+  if (type->logical == MILL_AVRO_PLAIN)
+    return mill_avro_unscaled_get_integer (decimal, &integer) ? put_integer (encoder, cell, integer)
+                                                              : DOES_NOT_FIT;
+  if (decimal->digits.size_bytes > MILL_LIMIT_DECIMAL_DIGITS
+      || (!is_big && decimal->digits.size_bytes > (gsize) type->precision)
+      || type->size_bytes > MILL_LIMIT_BLOCK_BYTES)
+    return DOES_NOT_FIT;
+
+  encoder->bytes.size_bytes = 0;
+  mill_avro_unscaled_append (decimal, type->size_bytes, &encoder->bytes);
+  if (is_big)
+    {
+      /* Its bytes hold the unscaled value as Avro bytes, and then the scale as an Avro int. */
+      mill_avro_insert_long (&encoder->bytes, 0, (gint64) encoder->bytes.size_bytes);
+      mill_avro_append_long (&encoder->bytes, (gint64) decimal->scale);
+    }
+  return put_bytes (type, cell, encoder->bytes.data, encoder->bytes.size_bytes);
+}
+
+static int
+count_places (MillStorage storage)
+{
+  if (storage == MILL_STORAGE_TIME32_MILLIS || storage == MILL_STORAGE_TIMESTAMP_MILLIS)
+    return 3;
+  return storage == MILL_STORAGE_TIMESTAMP_NANOS ? 9 : 6;
+}
+
+static Verdict
+put_ticks (MillAvroScalarEncoder *encoder, Cell cell)
+{
+  gint64 ticks = mill_column_get_integer (cell.column, cell.row), rest;
+  int n_places = count_places (cell.column->storage);
+
+  for (; n_places < encoder->type->scale; n_places += 3)
+    if (__builtin_mul_overflow (ticks, 1000, &ticks))
+      return DOES_NOT_FIT;
+  for (; n_places > encoder->type->scale; n_places -= 3)
+    {
+      ticks = mill_divide_down (ticks, 1000, &rest);
+      if (rest != 0 && !encoder->options.may_round)
+        return WOULD_CHANGE;
+    }
+  return put_integer (encoder, cell, ticks);
+}
+
+/* The groups of @pattern, a regular expression for all of a row's text; or NULL. */
+static GStrv
+match (GRegex **compiled, const char *pattern, const MillColumn *column, gsize row)
+{
+  g_autoptr (GMatchInfo) found = NULL;
+  gsize size_bytes;
+  const char *text = (const char *) mill_column_get_bytes (column, row, &size_bytes);
+
+  if (g_once_init_enter (compiled))
+    g_once_init_leave (compiled, g_regex_new (pattern, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY,
+                                              G_REGEX_MATCH_ANCHORED, NULL));
+  return g_regex_match_full (*compiled, text, (gssize) size_bytes, 0, 0, &found, NULL)
+             ? g_match_info_fetch_all (found)
+             : NULL;
+}
+
+/* A group that took no part is 0. */
+static gint64
+get_group (GStrv groups, guint index)
+{
+  return index < g_strv_length (groups) ? g_ascii_strtoll (groups[index], NULL, 10) : 0;
+}
+
+/* The offset that a timestamp's text ends with, or else that of the zone. */
+static gint64
+find_offset_seconds (const MillAvroScalarEncoder *encoder, gint64 epoch_seconds)
+{
+  static GRegex *regex;
+  g_auto (GStrv) groups
+      = encoder->field->type == MILL_ROW_STRING
+            ? match (&regex, ".*:.*([-+])(\\d\\d):(\\d\\d)(?::(\\d\\d))?$", encoder->given, 0)
+            : NULL;
+
+  if (!groups)
+    return mill_zone_get_offset_seconds (encoder->options.zone, epoch_seconds);
+  return (*groups[1] == '-' ? -1 : 1)
+         * (get_group (groups, 2) * 3600 + get_group (groups, 3) * 60 + get_group (groups, 4));
+}
+
+static Verdict
+put_datarush_timestamp (MillAvroScalarEncoder *encoder, Cell cell, const gint64 *offset_seconds)
+{
+  const int n_places = count_places (cell.column->storage);
+  const char *const *names = mill_avro_get_datarush_members (MILL_AVRO_TIMESTAMP);
+  gint64 members[3], fields[3];
+
+  members[0]
+      = mill_split_ticks (mill_column_get_integer (cell.column, cell.row), n_places, &members[1]);
+  members[1] *= mill_get_ticks_per_second (9) / mill_get_ticks_per_second (n_places);
+  members[2] = offset_seconds ? *offset_seconds : find_offset_seconds (encoder, members[0]);
+  for (guint i = 0; i < 3; i++)
+    fields[mill_avro_type_find_member (encoder->type, names[i])] = members[i];
+  return put_members (encoder, cell, fields);
+}
+
+/* ISO 8601. Avro keeps months, days and milliseconds apart, in 32 bits each. */
+static Verdict
+put_duration (MillAvroScalarEncoder *encoder, Cell cell)
+{
+  static GRegex *regex;
+  g_auto (GStrv) groups = match (&regex,
+                                 "P(?=.)(?:(\\d{1,10})Y)?(?:(\\d{1,10})M)?(?:(\\d{1,10})W)?"
+                                 "(?:(\\d{1,10})D)?(?:T(?=.)(?:(\\d{1,10})H)?(?:(\\d{1,10})M)?"
+                                 "(?:(\\d{1,10})(?:\\.(\\d)(\\d)?(\\d)?0*)?S)?)?$",
+                                 cell.column, cell.row);
+  static const struct
+  {
+    guint part;
+    gint64 factor;
+  } units[] = { { 0, 12 },    { 0, 1 },    { 1, 7 },   { 1, 1 },  { 2, 3600000 },
+                { 2, 60000 }, { 2, 1000 }, { 2, 100 }, { 2, 10 }, { 2, 1 } };
+  guint32 parts[3] = { 0 };
+
+  for (guint i = 0; i < G_N_ELEMENTS (units); i++)
+    if (!groups
+        || __builtin_add_overflow (parts[units[i].part],
+                                   get_group (groups, i + 1) * units[i].factor,
+                                   &parts[units[i].part]))
+      return DOES_NOT_FIT;
+  encoder->bytes.size_bytes = 0;
+  mill_buffer_append (&encoder->bytes, parts, sizeof parts);
+  return put_bytes (encoder->type, cell, encoder->bytes.data, sizeof parts);
+}
+
+/* The bytes of a fixed take the place of the text. */
+static Verdict
+put_uuid (const MillAvroType *type, Cell cell, guint8 *bytes)
+{
+  const char *text = (const char *) bytes;
+
+  if (!g_uuid_string_is_valid (text))
+    return DOES_NOT_FIT;
+  if (type->kind == MILL_AVRO_STRING)
+    return put_bytes (type, cell, (const guint8 *) text, strlen (text));
+  for (gsize i = 0; i < type->size_bytes; i++, text += 2)
+    {
+      text += *text == '-';
+      bytes[i] = (guint8) (g_ascii_xdigit_value (text[0]) * 16 + g_ascii_xdigit_value (text[1]));
+    }
+  return put_bytes (type, cell, bytes, type->size_bytes);
+}
+
+static Verdict
+put_text (MillAvroScalarEncoder *encoder, Cell cell)
+{
+  gsize size_bytes;
+  const guint8 *bytes = mill_column_get_bytes (cell.column, cell.row, &size_bytes);
+
+  if (encoder->type->logical == MILL_AVRO_DURATION)
+    return put_duration (encoder, cell);
+  if (encoder->type->logical == MILL_AVRO_PLAIN && encoder->type->kind != MILL_AVRO_ENUM)
+    return put_bytes (encoder->type, cell, bytes, size_bytes);
+  if (memchr (bytes, '\0', size_bytes))
+    return DOES_NOT_FIT;
+
+  encoder->bytes.size_bytes = 0;
+  mill_buffer_append (&encoder->bytes, bytes, size_bytes);
+  mill_buffer_append_byte (&encoder->bytes, '\0');
+  if (encoder->type->logical == MILL_AVRO_UUID)
+    return put_uuid (encoder->type, cell, encoder->bytes.data);
+
+  const int symbol = mill_avro_type_find_member (encoder->type, (const char *) encoder->bytes.data);
+
+  cell.value->integer = symbol;
+  return symbol >= 0 ? FITS : DOES_NOT_FIT;
+}
+
+static Verdict
+put (MillAvroScalarEncoder *encoder, Cell cell, const gint64 *offset_seconds)
+{
+  const MillAvroType *type = encoder->type;
+  const Verdict verdict = encoder->there ? convert (encoder, &cell) : FITS;
+
+  if (verdict != FITS)
+    return verdict;
+  switch (encoder->staged->type)
+    {
+    case MILL_ROW_BOOLEAN:
+      cell.value->integer = mill_column_get_boolean (cell.column, cell.row);
+      return FITS;
+    case MILL_ROW_NUMBER:
+      cell.value->number = mill_column_get_number (cell.column, cell.row);
+      return FITS;
+    case MILL_ROW_INTEGER:
+    case MILL_ROW_DATE:
+      return put_integer (encoder, cell, mill_column_get_integer (cell.column, cell.row));
+    case MILL_ROW_BIG_NUMBER:
+      return put_decimal (encoder, cell);
+    case MILL_ROW_TIME:
+      return put_ticks (encoder, cell);
+    case MILL_ROW_TIMESTAMP:
+      return type->kind == MILL_AVRO_RECORD ? put_datarush_timestamp (encoder, cell, offset_seconds)
+                                            : put_ticks (encoder, cell);
+    default:
+      return put_text (encoder, cell);
+    }
+}
+
+static void
+complain (const MillAvroScalarEncoder *encoder, Cell cell, Verdict verdict, GError **error)
+{
+  g_autoptr (MillField) plain = mill_field_copy (encoder->field);
+  g_autofree char *description = mill_avro_type_describe (encoder->type);
+  g_autofree char *type = mill_message_escape (description, -1);
+  g_auto (MillBuffer) text = { 0 };
+
+  /* A mask could hide the very places that are at fault. */
+  g_clear_pointer (&plain->mask, g_free);
+
+  g_autoptr (MillPrinter) printer = mill_printer_new (plain, encoder->options.zone, error);
+
+  if (!printer)
+    return;
+  mill_buffer_reserve (&text, 1);
+  mill_printer_append (printer, cell.column, cell.row, &text);
+
+  g_autofree char *value = mill_message_quote ((const char *) text.data, (gssize) text.size_bytes);
+
+  g_set_error (error, MILL_ERROR, MILL_ERROR_DATA,
+               verdict == WOULD_CHANGE && encoder->options.can_round
+                   ? _ ("%s cannot be written exactly as %s; choose a wider type, or set round")
+                   : _ ("%s is not a value of type %s"),
+               value, type);
+}
+
+gboolean
+mill_avro_scalar_encoder_get (MillAvroScalarEncoder *encoder,
+                              const MillAvroType *type,
+                              const MillColumn *column,
+                              const MillColumn *offsets,
+                              gsize row,
+                              MillAvroScalar *value,
+                              GError **error)
+{
+  const Cell cell = { column, row, value };
+  const gboolean has_offset = offsets && !mill_column_is_null (offsets, row);
+  const gint64 offset_seconds = has_offset ? mill_column_get_integer (offsets, row) : 0;
+
+  encoder->type = type;
+
+  const Verdict verdict = put (encoder, cell, has_offset ? &offset_seconds : NULL);
+
+  if (verdict != FITS && error)
+    complain (encoder, cell, verdict, error);
+  return verdict == FITS;
+}
+
+void
+mill_avro_scalar_append (const MillAvroScalar *value, const MillAvroType *type, MillBuffer *out)
+{
+  switch (type->kind)
+    {
+    case MILL_AVRO_BOOLEAN:
+      mill_buffer_append_byte (out, value->integer != 0);
+      break;
+    case MILL_AVRO_FLOAT:
+      mill_buffer_append (out, &(float){ (float) value->number }, sizeof (float));
+      break;
+    case MILL_AVRO_DOUBLE:
+      mill_buffer_append (out, &value->number, sizeof (double));
+      break;
+    case MILL_AVRO_BYTES:
+    case MILL_AVRO_STRING:
+      mill_avro_append_long (out, (gint64) value->size_bytes);
+      G_GNUC_FALLTHROUGH;
+    case MILL_AVRO_FIXED:
+    case MILL_AVRO_RECORD:
+      mill_buffer_append (out, value->bytes, value->size_bytes);
+      break;
+    default:
+      mill_avro_append_long (out, value->integer);
+    }
+}
