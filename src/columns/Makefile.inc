@@ -9,6 +9,8 @@ librowmill_la_SOURCES += \
 	%D%/mill-bitmap.h \
 	%D%/mill-column-private.h \
 	%D%/mill-column.c \
+	%D%/mill-field-merger.c \
+	%D%/mill-field-merger.h \
 	%D%/mill-field.c \
 	%D%/mill-flatten.c \
 	%D%/mill-flatten.h \
