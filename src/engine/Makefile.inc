@@ -31,6 +31,8 @@ librowmill_la_SOURCES += \
 	%D%/mill-stage-rows.c \
 	%D%/mill-stage-settings.c \
 	%D%/mill-step-context.c \
+	%D%/mill-step-outputs.c \
+	%D%/mill-step-outputs.h \
 	%D%/mill-step-private.h \
 	%D%/mill-step-settings.c \
 	%D%/mill-step-settings.h \

@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "mill-run-private.h"
+#include "mill-step-outputs.h"
 
 typedef gboolean (*Method) (MillStep *self, GCancellable *cancellable, GError **error);
 
@@ -148,10 +149,20 @@ acknowledge (MillRun *run)
                 _ ("a later step stopped taking rows, so the input since the last checkpoint is not acknowledged"));
         }
       if (!stage->has_lost_rows && (stage->has_produced || stage->inputs->len > 0)
-          && stage->is_started && !call (stage, get_methods (stage)->acknowledge))
+          && stage->is_started && get_methods (stage)->acknowledge
+          && mill_step_leads_to_output (stage->step)
+          && !call (stage, get_methods (stage)->acknowledge))
         return FALSE;
     }
   return TRUE;
+}
+
+/* A step cannot hand on its rows until it knows its columns. */
+static gboolean
+holds_rows (const MillStage *stage)
+{
+  return stage->counts[MILL_COUNT_IN] > 0 && !stage->layout && !stage->has_ended
+         && mill_stage_has_takers (stage);
 }
 
 static gboolean
@@ -163,6 +174,8 @@ checkpoint (MillRun *run)
 
       if (!stage->has_ended && !flush (stage, FALSE))
         return FALSE;
+      if (holds_rows (stage))
+        return TRUE;
     }
   if (run->mode != MILL_MODE_EXECUTE)
     return TRUE;
@@ -191,6 +204,22 @@ mill_step_checkpoint (MillStep *self, GError **error)
   if (!stage->run->error)
     checkpoint (stage->run);
   return mill_stage_answer (stage, error);
+}
+
+gboolean
+mill_step_flush_streams (MillStep *self, GError **error)
+{
+  MillStage *source = mill_step_get_stage (self);
+  MillRun *run = source->run;
+
+  for (guint i = 0; i < run->order->len && !run->error; i++)
+    {
+      MillStage *stage = run->order->pdata[i];
+
+      if (!stage->has_ended && mill_stage_feeds_stream (stage))
+        flush (stage, FALSE);
+    }
+  return mill_stage_answer (source, error);
 }
 
 static gboolean

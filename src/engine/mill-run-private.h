@@ -164,6 +164,10 @@ gboolean mill_stage_has_takers (const MillStage *stage);
  * any more, or success. */
 gboolean mill_stage_answer (MillStage *stage, GError **error);
 
+/* mill-step-outputs.c: whether the stage leads to, or is, an output that is written directly. One
+ * that writes a file does not count, since each flush costs it a sync. */
+gboolean mill_stage_feeds_stream (MillStage *stage);
+
 /* mill-link.c */
 
 void mill_link_free (MillLink *link);

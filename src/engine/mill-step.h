@@ -59,7 +59,7 @@ typedef struct
  *   its input has ended. Whatever can fail for lack of space should fail here.
  * @publish: Makes what it wrote visible and durable, after every step has flushed.
  * @acknowledge: Tells a source's origin that the rows emitted so far are safe, after every step
- *   has published. A preview never calls it.
+ *   has published. It is called only if the rows lead to a step that has MILL_STEP_WRITES.
  * @stop: Releases what @describe and @start opened, whether or not they succeeded, and discards
  *   what was not published.
  * @query: Answers a question from a form or command, in the place of @describe and a run. @sample
@@ -153,7 +153,8 @@ MILL_API gboolean mill_step_reject (MillStep *self,
 MILL_API void mill_step_announce_checkpoints (MillStep *self);
 MILL_API gboolean mill_step_has_checkpoints (MillStep *self);
 
-/* From @produce: flushes and publishes every step, then acknowledges. A run ends with one. */
+/* From @produce: flushes and publishes every step, then acknowledges. A run ends with one. While a
+ * step holds rows and has no layout yet, it only flushes. */
 MILL_API gboolean mill_step_checkpoint (MillStep *self, GError **error);
 
 /* Whether an endless source has been asked to return from @produce, with success. */

@@ -117,6 +117,29 @@ mill_output_open (const char *location, MillOutputFlags flags, GError **error)
   return self->name != NULL && open_path (self, flags, error) ? g_steal_pointer (&self) : NULL;
 }
 
+gboolean
+mill_output_location_is_stream (const char *location)
+{
+  g_autofree char *path = mill_location_dup_path (location, NULL);
+  gboolean is_descriptor = FALSE;
+  g_autofree char *target = path != NULL ? follow_links (path, &is_descriptor) : NULL;
+  struct stat info;
+
+  return g_str_equal (location, "-") || is_descriptor
+         || (target != NULL && stat (target, &info) == 0 && !S_ISREG (info.st_mode));
+}
+
+char *
+mill_output_dup_last_numbered (const char *location)
+{
+  g_autofree char *path = mill_location_dup_path (location, NULL);
+  gboolean is_descriptor = FALSE;
+  g_autofree char *target = path != NULL ? follow_links (path, &is_descriptor) : NULL;
+  const guint64 number = target != NULL ? mill_pending_file_find_last_number (target) : 0;
+
+  return number > 0 ? mill_pending_file_dup_numbered (target, number) : NULL;
+}
+
 static gboolean
 wait_for_reader (MillOutput *self, GCancellable *cancellable, GError **error)
 {

@@ -26,6 +26,12 @@ typedef enum
 MILL_INTERNAL MillOutput *
 mill_output_open (const char *location, MillOutputFlags flags, GError **error);
 
+/* Whether @location would be written directly: see mill_output_is_file(). */
+gboolean mill_output_location_is_stream (const char *location);
+
+/* The last file that MILL_OUTPUT_NUMBERED has published for @location, or NULL. */
+char *mill_output_dup_last_numbered (const char *location);
+
 /* Not buffered: pass large pieces. */
 MILL_INTERNAL gboolean mill_output_write (MillOutput *output,
                                           const void *bytes,

@@ -176,15 +176,34 @@ place_over (MillPendingFile *self)
   return rename (self->hidden_path, self->path) == 0 ? 0 : errno;
 }
 
-static int
-place_numbered (MillPendingFile *self)
+/* The number goes before the extension, which this returns. */
+static const char *
+find_extension (const char *path)
 {
-  g_autofree char *base = g_path_get_basename (self->path);
-  const char *extension = strrchr (base + 1, '.') ?: base + strlen (base);
+  const char *slash = strrchr (path, '/');
+  const char *base = slash != NULL ? slash + 1 : path;
+
+  return (*base != '\0' ? strrchr (base + 1, '.') : NULL) ?: base + strlen (base);
+}
+
+char *
+mill_pending_file_dup_numbered (const char *path, guint64 number)
+{
+  const char *extension = find_extension (path);
+
+  return g_strdup_printf ("%.*s-%06" G_GUINT64_FORMAT "%s", (int) (extension - path), path, number,
+                          extension);
+}
+
+guint64
+mill_pending_file_find_last_number (const char *path)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *base = g_path_get_basename (path);
+  const char *extension = find_extension (base);
   g_autofree char *stem = g_strdup_printf ("%.*s-", (int) (extension - base), base);
-  g_autoptr (GDir) dir = g_dir_open (self->folder, 0, NULL);
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
   guint64 number = 0;
-  int code = EEXIST;
 
   for (const char *name; dir != NULL && (name = g_dir_read_name (dir)) != NULL;)
     if (g_str_has_prefix (name, stem))
@@ -195,10 +214,18 @@ place_numbered (MillPendingFile *self)
         if (n_digits >= 6 && n_digits <= 18 && g_str_equal (digits + n_digits, extension))
           number = MAX (number, g_ascii_strtoull (digits, NULL, 10));
       }
+  return number;
+}
+
+static int
+place_numbered (MillPendingFile *self)
+{
+  guint64 number = mill_pending_file_find_last_number (self->path);
+  int code = EEXIST;
+
   while (code == EEXIST)
     {
-      g_autofree char *path = g_strdup_printf ("%s/%s%06" G_GUINT64_FORMAT "%s", self->folder, stem,
-                                               ++number, extension);
+      g_autofree char *path = mill_pending_file_dup_numbered (self->path, ++number);
 
       code = place_new (self, path);
     }
