@@ -33,6 +33,19 @@ typedef struct
   guint n_lookups;
 } Expansion;
 
+/* Where a variable stands in a URL. */
+typedef enum
+{
+  OUTSIDE_USERINFO,
+  /* It is all or part of the user or of the password. */
+  IN_CREDENTIAL,
+  /* No colon is written around it, so its value may be `user:password`. */
+  IN_USERINFO,
+} UrlPlace;
+
+/* What ends a URL's authority, or a URL in the midst of other text. */
+#define AUTHORITY_ENDS "/?#\" \t\r\n"
+
 static void
 put (GHashTable *table, const char *name, const char *value)
 {
@@ -141,6 +154,37 @@ fail_undefined (MillVariables *variables, const char *name, GError **error)
                             *declared ? declared : given);
 }
 
+/* @before is the text so far. In @after the variables are still names, so that no value decides
+ * where the host starts. */
+static UrlPlace
+find_url_place (const GString *before, const char *after)
+{
+  const gsize n_ahead = strcspn (after, AUTHORITY_ENDS);
+  const char *at = memrchr (after, '@', n_ahead);
+  gsize start = before->len;
+
+  if (!at)
+    return OUTSIDE_USERINFO;
+  while (start > 0 && !strchr (AUTHORITY_ENDS, before->str[start - 1]))
+    start--;
+
+  g_autofree char *head = g_ascii_strdown (before->str, (gssize) start);
+
+  /* Messages hide the password of a URL that lacks a slash, too. */
+  if (strchr (before->str + start, ':'))
+    return g_str_has_suffix (head, "://") || g_str_has_suffix (head, ":/") ? IN_CREDENTIAL
+                                                                           : OUTSIDE_USERINFO;
+  if (!g_str_has_suffix (head, "://"))
+    return OUTSIDE_USERINFO;
+  if (memchr (after, ':', (gsize) (at - after)))
+    return IN_CREDENTIAL;
+  /* These have no user, so the value is the start of a name with an `@` in it. */
+  return g_regex_match_simple ("(file|s3[an]?)://$", head, G_REGEX_RAW, 0) ? OUTSIDE_USERINFO
+                                                                           : IN_USERINFO;
+}
+
+static char *expand (Expansion *expansion, const char *text, GError **error);
+
 static char *
 substitute (Expansion *expansion,
             const char *text,
@@ -158,6 +202,11 @@ substitute (Expansion *expansion,
       const char *value = look_up (expansion->variables, expansion->step, name);
       g_autofree char *again = NULL;
 
+      g_string_append_len (out, text, start - text);
+      text = end + strlen (close);
+
+      const UrlPlace place = find_url_place (out, text);
+
       if (!value && !is_pdi)
         {
           fail_undefined (expansion->variables, name, error);
@@ -172,15 +221,21 @@ substitute (Expansion *expansion,
                   error, _ ("the variable %s refers to itself, or to too many others"), name);
               return NULL;
             }
-          if (!(value = again = substitute (expansion, value, open, close, error)))
+          /* Once it is escaped, a later pass would not see the variables in it. */
+          value = again = place == OUTSIDE_USERINFO
+                              ? substitute (expansion, value, open, close, error)
+                              : expand (expansion, value, error);
+          if (!value)
             return NULL;
           expansion->depth--;
         }
 
-      end += strlen (close);
-      g_string_append_len (out, text, (value ? start : end) - text);
-      g_string_append (out, value ? value : "");
-      text = end;
+      if (!value)
+        g_string_append_len (out, start, text - start);
+      else if (place == OUTSIDE_USERINFO)
+        g_string_append (out, value);
+      else
+        g_string_append_uri_escaped (out, value, place == IN_USERINFO ? ":" : NULL, FALSE);
     }
   g_string_append (out, text);
   return g_string_free (g_steal_pointer (&out), FALSE);
@@ -210,19 +265,24 @@ substitute_hex_codes (const char *text)
   return g_regex_replace_eval (codes, text, -1, 0, 0, append_hex_codes, NULL, NULL);
 }
 
-char *
-mill_variables_expand (MillVariables *variables, const char *step, const char *text, GError **error)
+static char *
+expand (Expansion *expansion, const char *text, GError **error)
 {
-  Expansion expansion = { variables, step };
   g_autofree char *first = NULL;
   g_autofree char *second = NULL;
 
-  if (!variables->graph->has_pdi_variables)
-    return substitute (&expansion, text, "${", "}", error);
-  if (!(first = substitute (&expansion, text, "%%", "%%", error))
-      || !(second = substitute (&expansion, first, "${", "}", error)))
+  if (!expansion->variables->graph->has_pdi_variables)
+    return substitute (expansion, text, "${", "}", error);
+  if (!(first = substitute (expansion, text, "%%", "%%", error))
+      || !(second = substitute (expansion, first, "${", "}", error)))
     return NULL;
   return substitute_hex_codes (second);
+}
+
+char *
+mill_variables_expand (MillVariables *variables, const char *step, const char *text, GError **error)
+{
+  return expand (&(Expansion){ variables, step }, text, error);
 }
 
 const char *
