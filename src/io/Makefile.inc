@@ -22,13 +22,19 @@ rowmill_net_la_SOURCES = \
 	%D%/net/mill-net-client.c \
 	%D%/net/mill-net-client.h \
 	%D%/net/mill-net-folder.c \
+	%D%/net/mill-net-login.c \
+	%D%/net/mill-net-login.h \
 	%D%/net/mill-net-module.c \
 	%D%/net/mill-net-module.h \
 	%D%/net/mill-net-s3.c \
 	%D%/net/mill-net-s3.h \
+	%D%/net/mill-net-sftp.c \
+	%D%/net/mill-net-sftp.h \
 	%D%/net/mill-net-source.c \
+	%D%/net/mill-net-ssh.c \
+	%D%/net/mill-net-ssh.h \
 	%D%/net/mill-net-transfer.c \
 	%D%/net/mill-net-transfer.h
-rowmill_net_la_CPPFLAGS = $(AM_CPPFLAGS) $(CURL_CFLAGS)
+rowmill_net_la_CPPFLAGS = $(AM_CPPFLAGS) $(CURL_CFLAGS) $(SSH_CFLAGS)
 rowmill_net_la_LDFLAGS = $(module_ldflags)
-rowmill_net_la_LIBADD = $(host_libs) $(CURL_LIBS)
+rowmill_net_la_LIBADD = $(host_libs) $(CURL_LIBS) $(SSH_LIBS)

@@ -5,8 +5,8 @@
 
 G_BEGIN_DECLS
 
-/* All that uses libcurl is in a module of its own, whose source is in net/: loading libcurl and
- * its thirty libraries takes longer than reading a small file. */
+/* All that uses libcurl or libssh is in a module of its own, whose source is in net/: loading
+ * their thirty libraries takes longer than reading a small file. */
 typedef struct
 {
   void (*init) (void);

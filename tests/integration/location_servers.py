@@ -2,6 +2,8 @@
 
 import getpass
 import os
+import pwd
+import secrets
 import select
 import shutil
 import socket
@@ -19,6 +21,9 @@ MINIO = "minio-server=2025.01.20.14.49.07"
 S3_KEYS = {"AWS_ACCESS_KEY_ID": "tester", "AWS_SECRET_ACCESS_KEY": "made/up+secret"}
 # As root, sshd wants an account and a folder that only its installation makes.
 ACCOUNT = "daemon" if os.getuid() == 0 else getpass.getuser()
+# With this name for it, a URL whose user and password are misread still leads to the server.
+ALIAS = "127.0.0.1"
+SECRET = secrets.token_hex()
 
 
 def run(*command, **options):
@@ -99,28 +104,53 @@ def nginx(folder, files):
         yield plain, secure
 
 
+def password_for(port):
+    return f"{port}/?#@:%41 é,{SECRET}"
+
+
+def own_accounts(folder, password):
+    """The variables that give a server accounts of its own. The group of the tests' files has a
+    space in its name, as in Active Directory."""
+    unpack("libnss-wrapper", folder)
+    account = pwd.getpwnam(ACCOUNT)
+    digest = run("openssl", "passwd", "-6", "-stdin", input=password).strip()
+    entry = f"{digest}:{account.pw_uid}:{account.pw_gid}::{folder}:/bin/sh"
+    (folder / "passwd").write_text(f"{ACCOUNT}:{entry}\n{ALIAS}:{entry}\n")
+    (folder / "group").write_text(f"domain users:x:{os.getgid()}:\n")
+    return {
+        "LD_PRELOAD": next(folder.glob("usr/lib/*/libnss_wrapper.so")),
+        "NSS_WRAPPER_PASSWD": folder / "passwd",
+        "NSS_WRAPPER_GROUP": folder / "group",
+    }
+
+
 @contextmanager
 def openssh(folder):
-    """Yields the port and the host's public key. ACCOUNT gets in with the folder's keys `key`, and
-    `locked`, whose passphrase is `open up`."""
+    """Yields the port and the host's public key; it has another in `host-rsa.pub`. ACCOUNT, whose
+    home is the folder, gets in with a password or with the keys `key`, `rsa` and `locked`, whose
+    passphrase is `open up`."""
     port = free_port()
     unpack("openssh-server", folder)
     host_key = make_ssh_key(folder / "host")
-    shutil.chown(folder / "host", ACCOUNT)
+    make_ssh_key(folder / "host-rsa", "rsa")
+    for name in "host", "host-rsa":
+        shutil.chown(folder / name, ACCOUNT)
     keys = make_ssh_key(folder / "key") + make_ssh_key(folder / "locked", "ecdsa", "open up")
-    (folder / "authorized").write_text(keys)
+    (folder / "authorized").write_text(keys + make_ssh_key(folder / "rsa", "rsa"))
     (folder / "conf").write_text(f"""
         ListenAddress 127.0.0.1:{port}
         HostKey {folder}/host
+        HostKey {folder}/host-rsa
         AuthorizedKeysFile {folder}/authorized
-        AuthenticationMethods publickey
+        KbdInteractiveAuthentication no
         StrictModes no
         PidFile none
         Subsystem sftp internal-sftp
         ForceCommand internal-sftp -R
         DisableForwarding yes""")
     command = [folder / "usr/sbin/sshd", "-D", "-e", "-f", folder / "conf"]
-    with running(folder, command, lambda: accepts(port), user=ACCOUNT):
+    env = own_accounts(folder, password_for(port))
+    with running(folder, command, lambda: accepts(port), user=ACCOUNT, env=env):
         yield port, host_key
 
 

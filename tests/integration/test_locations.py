@@ -4,7 +4,10 @@ import json
 import os
 import re
 import shutil
+import signal
+import subprocess
 import tempfile
+import threading
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
@@ -12,8 +15,8 @@ from urllib.parse import quote
 import location_servers as servers
 import pytest
 from avro_bytes import container, record
-from location_servers import ACCOUNT, S3_KEYS, Relay
-from support import read, rowmill
+from location_servers import ACCOUNT, ALIAS, S3_KEYS, Relay
+from support import read, rowmill, step, transformation
 from web_server import PLAIN_ENVIRONMENT
 from workloads import NESTED, write_container
 
@@ -219,6 +222,7 @@ def test_missing_and_empty_files(place):
     ("pattern", "names"),
     [
         ("odd/", ODD_NAMES),
+        ("odd", ODD_NAMES),
         ("odd/a?b.*", ODD_NAMES[:2]),
         ("odd/a+*", ["a+b.avro"]),
         ("odd/京都 é.avro", ["京都 é.avro"]),
@@ -269,9 +273,122 @@ def test_ssh_files_in_their_usual_place(sftp, tmp_path):
     assert "ROWMILL_SSH_KEY" in failure(location, env=env | {"ROWMILL_SSH_PASSPHRASE": "wrong"})
 
 
-def test_sftp_folder_needs_its_slash(sftp):
-    location, env = sftp.locate("odd")
-    assert "slash" in failure(location, env=env)
+def test_revoked_host_key(sftp):
+    location, env = sftp.locate("nested.avro")
+    with (sftp.home / "known").open("a") as known:
+        known.write(f"@revoked * {sftp.host_key}")
+    assert "host key is revoked" in failure(location, env=env)
+
+
+@pytest.mark.parametrize("host_key", ["host.pub", "host-rsa.pub"])
+def test_hashed_known_hosts_with_other_servers(sftp, tmp_path, host_key):
+    location, env = sftp.locate("odd/a b.avro")
+    known = tmp_path / "known %h"
+    known.write_text(
+        f"# Servers\nfirst.invalid {(sftp.home / 'locked.pub').read_text()}"
+        f"[127.0.0.1]:{sftp.port} {(sftp.home / host_key).read_text()}"
+        f"last.invalid {(sftp.home / 'locked.pub').read_text()}"
+    )
+    servers.run("ssh-keygen", "-H", "-f", known)
+    assert "127.0.0.1" not in known.read_text()
+    assert len(read(location, env=env | {"ROWMILL_SSH_KNOWN_HOSTS": str(known)})) == 1
+
+
+def test_rsa_key_behind_one_that_the_server_does_not_know(sftp, tmp_path):
+    location, env = sftp.locate("odd/a b.avro")
+    assert len(read(location, env=env | {"ROWMILL_SSH_KEY": str(sftp.home / "rsa")})) == 1
+    (tmp_path / ".ssh").mkdir()
+    servers.make_ssh_key(tmp_path / ".ssh" / "id_ed25519")
+    shutil.copy(sftp.home / "rsa", tmp_path / ".ssh" / "id_rsa")
+    (tmp_path / ".ssh" / "config").write_text("User nobody\n")
+    assert len(read(location, env=env | {"HOME": str(tmp_path), "ROWMILL_SSH_KEY": ""})) == 1
+
+
+def test_ssh_agent(sftp, tmp_path):
+    location, env = sftp.locate("odd/a b.avro")
+    socket = sftp.home / "agent"
+    env |= {"SSH_AUTH_SOCK": str(socket), "ROWMILL_SSH_KEY": "", "HOME": str(tmp_path)}
+    with servers.running(tmp_path, ["ssh-agent", "-D", "-a", socket], socket.exists):
+        servers.run("ssh-add", sftp.home / "key", env=os.environ | env)
+        assert len(read(location, env=env)) == 1
+
+
+def test_sftp_password_from_a_variable(sftp, tmp_path):
+    location, env = sftp.locate("odd/a?b.*")
+    file = transformation(
+        tmp_path / "a.json",
+        step(
+            "Read", "avro-input", source=[location.replace(f"{ACCOUNT}@", ALIAS + ":${PASSWORD}@")]
+        ),
+        step("Write", "text-output", file="-"),
+    )
+    env |= {"ROWMILL_SSH_KEY": "", "HOME": str(tmp_path)}
+    result = rowmill("run", file, env=env | {"PASSWORD": servers.password_for(sftp.port)})
+    assert result.out.splitlines() == ["name", *ODD_NAMES[:2]]
+    message = rowmill("run", file, env=env | {"PASSWORD": f"{sftp.port}/pw-secret"}, status=1).err
+    assert "refuses the login" in message and "pw-secret" not in message
+
+
+@pytest.mark.parametrize("pattern", ["", "*.avro", "**", "*/*", "**/deep.avro", "*//deep.avro"])
+def test_sftp_lists_what_a_local_glob_does(sftp, files, pattern):
+    top = files / "links"
+    if not top.exists():
+        (top / "real").mkdir(parents=True)
+        for name in ["a -> b.avro", " c.avro", "line\nend.avro", "real/deep.avro"]:
+            (top / name).write_bytes(container(record(name="string"), [{"name": name}]))
+        (top / "file.avro").symlink_to(files / "odd" / "a b.avro")
+        (top / "folder").symlink_to(files / "odd" / "sub")
+        (top / "real" / "loop").symlink_to(top)
+        os.mkfifo(top / "pipe.avro")
+    location, env = sftp.locate(f"links/{pattern}")
+    assert read(location, env=env) == read(f"{top}/{pattern}") != []
+
+
+def test_sftp_home_and_unreadable_file(sftp, files):
+    _, env = sftp.locate("")
+    shutil.copy(files / "odd" / "a b.avro", sftp.home / "mine.avro")
+    home = f"sftp://{ACCOUNT}@127.0.0.1:{sftp.port}/~/"
+    assert read(home + "mine.avro", env=env) == read(home + "m*.avro", env=env) != []
+    (sftp.home / "mine.avro").chmod(0)
+    assert "mine.avro: Permission denied" in failure(home + "m*.avro", env=env)
+
+
+def test_sftp_goes_on_while_each_connection_brings_something(sftp, expected):
+    with Relay(sftp.port, *range(150_000, 2 * MEGABYTE, 150_000)) as relay:
+        location, env = sftp.locate("nested.avro", relay.port)
+        assert table(location, env=env | {"ROWMILL_RETRIES": "3"}) == expected
+    assert not relay.breaks
+
+
+def test_sftp_files_share_a_session(sftp):
+    def count_logins():
+        return (sftp.home / "log").read_text().count("Accepted publickey")
+
+    location, env = sftp.locate("odd/**")
+    before = count_logins()
+    assert len(read(location, env=env)) == len(ODD_NAMES) + 1
+    assert 1 <= count_logins() - before <= 2
+
+
+@pytest.mark.parametrize("n_bytes", [1, 2500, MEGABYTE])
+def test_silent_sftp_server(sftp, n_bytes):
+    with Relay(sftp.port, n_bytes, stalls=True) as relay:
+        location, env = sftp.locate("nested.avro", relay.port)
+        env |= {"ROWMILL_TIMEOUT_MS": "300", "ROWMILL_RETRIES": "0"}
+        assert "sent nothing for 300 ms" in failure(location, env=env)
+
+    has_stalled = threading.Event()
+    with Relay(sftp.port, n_bytes, stalls=True, on_break=has_stalled.set) as relay:
+        location, env = sftp.locate("nested.avro", relay.port)
+        env |= {"ROWMILL_TIMEOUT_MS": "600000"}
+        command = ["rowmill", "read", location, "--to=null"]
+        with subprocess.Popen(command, env=os.environ | env) as process:
+            try:
+                assert has_stalled.wait(60)
+                process.send_signal(signal.SIGTERM)
+                assert process.wait(60) != 0
+            finally:
+                process.kill()
 
 
 def test_listing_of_many_pages(s3, files):

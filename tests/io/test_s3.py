@@ -50,6 +50,27 @@ def test_folders_and_globs(pattern, keys):
     assert [(row["key"], row["source_path"]) for row in rows] == [(k, f"s3://b/{k}") for k in keys]
 
 
+@pytest.mark.parametrize(
+    ("pattern", "keys"),
+    [
+        ("e/**", ["e///c", "e//b", "e/a", "e/sub//d"]),
+        ("e/**/d", ["e/sub//d"]),
+        ("e/*/b", ["e//b"]),
+        ("e*//b", ["e//b"]),
+        ("e//", ["e//b"]),
+        ("e/", ["e/a"]),
+        ("**/root", ["/root"]),
+    ],
+)
+@pytest.mark.parametrize("markers", [[], ["e_$folder$", "e/sub_$folder$", "e/", "e//"]])
+def test_empty_names_and_folder_markers(web, pattern, keys, markers):
+    for key in ["e/a", "e//b", "e///c", "e/sub//d", "/root"]:
+        web.put(f"/b/{key}", container(record(key="string"), [{"key": key}]))
+    for key in markers:
+        web.put(f"/b/{key}", b"")
+    assert [row["key"] for row in read(f"s3://b/{pattern}")] == keys
+
+
 def test_nothing_is_an_error():
     assert "s3://b/d/nope: no file matches" in failure("s3://b/d/nope")
     assert "s3://b: the folder has no files" in failure("s3://b")

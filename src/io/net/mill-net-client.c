@@ -98,7 +98,7 @@ mill_net_client_start (MillNetClient *self,
                        GError **error)
 {
   const MillNetRequest request
-      = { .url = target ?: self->location, .range = range, .has_no_body = has_no_body };
+      = { .url = self->location, .range = range, .has_no_body = has_no_body };
   g_autoptr (MillNetTransfer) transfer
       = self->bucket ? mill_net_bucket_start (self->bucket, target, &request, cancellable, error)
                      : mill_net_transfer_start (&request, cancellable, error);
@@ -108,7 +108,7 @@ mill_net_client_start (MillNetClient *self,
 
   const guint status = mill_net_transfer_get_answer (transfer)->status;
 
-  if (self->is_sftp || status == 200 || (range != NULL && (status == 206 || status == 416)))
+  if (status == 200 || (range != NULL && (status == 206 || status == 416)))
     return g_steal_pointer (&transfer);
   fail_with_status (self, transfer, cancellable, error);
   return NULL;

@@ -25,7 +25,7 @@ void mill_net_client_free (MillNetClient *client);
 /* Whether the location is a folder by its form alone. HTTP has none. */
 gboolean mill_net_client_names_folder (const MillNetClient *client);
 
-/* One try. The target is a URL, or on S3 a `?query`; NULL is the location itself.
+/* One try over HTTP. The target is NULL for the location itself, or on S3 a `?query`.
  * Any HTTP status but 200, 206 and 416 is an error. */
 MillNetTransfer *mill_net_client_start (MillNetClient *client,
                                         const char *target,

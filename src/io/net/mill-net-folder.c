@@ -9,8 +9,12 @@
 #include "mill-location.h"
 #include "mill-net-client.h"
 #include "mill-net-module.h"
+#include "mill-net-sftp.h"
 
 #define WILDCARDS "*?["
+
+/* Hadoop and EMR mark the folder `a` with an empty object `a_$folder$` beside it. */
+#define FOLDER_MARKER "_$folder$"
 
 typedef struct
 {
@@ -29,11 +33,17 @@ dup_location (const Walk *walk, const char *path)
   return g_strconcat (walk->root, escaped ?: path, NULL);
 }
 
-/* These two append the paths in @folder to @paths. That of a folder ends in a slash. */
+static gboolean
+is_folder_marker (const char *key, const char *folder)
+{
+  return g_str_equal (key, folder) || g_str_has_suffix (key, FOLDER_MARKER);
+}
 
+/* Appends the paths in @folder that @part may match. That of a folder ends in a slash. */
 static gboolean
 list_s3 (const Walk *walk, const char *folder, const char *part, GPtrArray *paths, GError **error)
 {
+  g_autoptr (GPtrArray) keys = g_ptr_array_new_with_free_func (g_free);
   g_autofree char *prefix
       = g_strdup_printf ("%s%.*s", folder, (int) strcspn (part, WILDCARDS "\\"), part);
   g_autofree char *token = NULL;
@@ -44,55 +54,22 @@ list_s3 (const Walk *walk, const char *folder, const char *part, GPtrArray *path
       g_autoptr (GBytes) page
           = mill_net_client_load (walk->client, query, FALSE, walk->cancellable, error);
 
-      if (page == NULL || !mill_net_s3_parse_listing (page, paths, &token, error))
+      if (page == NULL || !mill_net_s3_parse_listing (page, keys, &token, error))
         return FALSE;
     }
   while (token != NULL);
+  for (guint i = 0; i < keys->len; i++)
+    if (g_str_has_prefix (keys->pdata[i], folder) && !is_folder_marker (keys->pdata[i], folder))
+      g_ptr_array_add (paths, g_steal_pointer (&keys->pdata[i]));
   return TRUE;
 }
 
-/* Only the lines in the manner of `ls -l` tell files from folders. A link counts as a file. */
-static gboolean
-list_sftp (const Walk *walk, const char *folder, const char *part, GPtrArray *paths, GError **error)
-{
-  g_autofree char *url = dup_location (walk, folder);
-  g_autoptr (GBytes) text
-      = mill_net_client_load (walk->client, url, FALSE, walk->cancellable, error);
-
-  if (text == NULL)
-    return FALSE;
-
-  g_autoptr (GRegex) form
-      = g_regex_new ("^(?:l(?:\\S+ +){7}\\S+ (.+?) -> .*|[^l](?:\\S+ +){7}\\S+ (.+))$",
-                     G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
-  g_auto (GStrv) lines = g_strsplit (g_bytes_get_data (text, NULL) ?: "", "\n", -1);
-
-  for (char **line = lines; line[0] != NULL && line[1] != NULL; line++)
-    {
-      g_autoptr (GMatchInfo) match = NULL;
-
-      if (!g_regex_match (form, *line, 0, &match))
-        {
-          g_set_error_literal (
-              error, MILL_ERROR, MILL_ERROR_FAILED,
-              _ ("the server’s list of files is not whole, or not in a known form"));
-          return FALSE;
-        }
-
-      g_autofree char *name = g_match_info_fetch (match, **line == 'l' ? 1 : 2);
-
-      if (strchr ("-dl", **line) != NULL)
-        g_ptr_array_add (paths, g_strconcat (folder, name, **line == 'd' ? "/" : "", NULL));
-    }
-  return TRUE;
-}
-
-/* The name of a path in @folder. It is empty for the object that some tools make to stand for the
- * folder itself. */
+/* The name of a path in @folder. Between the two slashes of a key's `//` is a folder whose name is
+ * empty. */
 static char *
 dup_name (const char *path, const char *folder)
 {
-  const char *name = g_str_has_prefix (path, folder) ? path + strlen (folder) : "";
+  const char *name = path + strlen (folder);
 
   return g_strndup (name, strcspn (name, "/"));
 }
@@ -117,6 +94,7 @@ static gboolean
 walk_paths (const Walk *walk,
             const char *folder,
             const GPtrArray *paths,
+            GHashTable *links,
             char **parts,
             GError **error)
 {
@@ -125,15 +103,17 @@ walk_paths (const Walk *walk,
   const gboolean is_any_depth = !is_literal && g_str_equal (part, "**");
   char **rest = is_any_depth || parts[0] == NULL ? parts : parts + 1;
 
-  if (is_any_depth && !walk_paths (walk, folder, paths, parts + 1, error))
+  if (is_any_depth && !walk_paths (walk, folder, paths, links, parts + 1, error))
     return FALSE;
   for (guint i = 0; i < paths->len; i++)
     {
       const char *path = paths->pdata[i];
       g_autofree char *name = dup_name (path, folder);
 
-      if (*name == '\0'
-          || !(is_literal ? g_str_equal (part, name) : mill_glob_matches (part, name)))
+      if (!(is_literal ? g_str_equal (part, name) : mill_glob_matches (part, name)))
+        continue;
+      /* Following links to any depth could go round for ever. */
+      if (is_any_depth && g_hash_table_contains (links, path))
         continue;
       if (!g_str_has_suffix (path, "/") && rest[0] == NULL)
         g_ptr_array_add (walk->files, dup_location (walk, path));
@@ -148,9 +128,13 @@ static gboolean
 walk_folder (const Walk *walk, const char *folder, char **parts, GError **error)
 {
   g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GHashTable) links = g_hash_table_new (NULL, NULL);
+  MillNetClient *client = walk->client;
 
-  return (walk->client->is_sftp ? list_sftp : list_s3) (walk, folder, parts[0] ?: "", paths, error)
-         && walk_paths (walk, folder, paths, parts, error);
+  return (client->is_sftp
+              ? mill_net_sftp_list (client, folder, paths, links, walk->cancellable, error)
+              : list_s3 (walk, folder, parts[0] ?: "", paths, error))
+         && walk_paths (walk, folder, paths, links, parts, error);
 }
 
 static gboolean
@@ -160,11 +144,12 @@ walk_location (MillNetClient *client, GPtrArray *found, GCancellable *cancellabl
   const char *written = *end == '/' ? end + 1 : end;
   g_autofree char *root
       = g_strdup_printf ("%.*s/", (int) (end - client->location), client->location);
-  g_autofree char *path
-      = (client->is_sftp ? g_uri_unescape_string (written, NULL) : NULL) ?: g_strdup (written);
+  g_autofree char *path = client->is_sftp ? mill_net_unescape (written) : g_strdup (written);
   const char *slash = memrchr (path, '/', strcspn (path, WILDCARDS));
   g_autofree char *folder = g_strndup (path, slash ? slash + 1 - path : 0);
-  g_auto (GStrv) parts = g_strsplit (path + strlen (folder), "/", -1);
+  /* Only on S3 do two slashes differ from one. */
+  g_auto (GStrv) parts
+      = g_regex_split_simple (client->is_sftp ? "/+" : "/", path + strlen (folder), G_REGEX_RAW, 0);
   const guint n_parts = g_strv_length (parts);
 
   /* A final slash leaves an empty part. */
@@ -179,6 +164,13 @@ has_wildcard (const MillNetClient *client)
   return mill_glob_has_wildcard (strchrnul (strstr (client->location, "://") + 3, '/'));
 }
 
+static gboolean
+is_refusal (const GError *failure)
+{
+  return g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_NOT_FOUND)
+         || g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT);
+}
+
 /* Returns 1 if the location is to be listed, 0 if it is one file, or -1. */
 static int
 needs_listing (MillNetClient *client, GCancellable *cancellable, GError **error)
@@ -187,8 +179,18 @@ needs_listing (MillNetClient *client, GCancellable *cancellable, GError **error)
 
   if (mill_net_client_names_folder (client))
     return 1;
+  if (client->is_sftp)
+    {
+      const int is_folder = mill_net_sftp_is_folder (client, cancellable, &failure);
+
+      /* Some servers have other words than “no such file” for a name with a wildcard. */
+      if (is_folder >= 0 || (has_wildcard (client) && is_refusal (failure)))
+        return is_folder != 0;
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return -1;
+    }
   if (client->bucket == NULL)
-    return client->is_sftp && has_wildcard (client);
+    return 0;
 
   g_autoptr (GBytes) nothing = mill_net_client_load (client, NULL, TRUE, cancellable, &failure);
 

@@ -1,5 +1,5 @@
-/* A remote file as a stream. It is put together from as many transfers as it takes, each of which
- * must show the same file as those before. */
+/* A file on HTTP or S3 as a stream. It is put together from as many transfers as it takes, each of
+ * which must show the same file as those before. */
 
 #include "config.h"
 
@@ -10,6 +10,7 @@
 #include "mill-io-private.h"
 #include "mill-net-client.h"
 #include "mill-net-module.h"
+#include "mill-net-sftp.h"
 
 /* The first request is for the header, and the next for a preview or a small split. A reader that
  * goes on after that is sent all the rest. */
@@ -47,14 +48,6 @@ typedef struct
   gint64 run_start;
 } NetSource;
 
-static gboolean
-fail_changed (GError **error)
-{
-  g_set_error_literal (error, MILL_ERROR, MILL_ERROR_FAILED,
-                       _ ("the file changed on the server while it was read"));
-  return FALSE;
-}
-
 /* Learns @known from @told, or compares the two. */
 static gboolean
 agrees (gint64 *known, gint64 told)
@@ -67,8 +60,7 @@ agrees (gint64 *known, gint64 told)
 static gboolean
 check_file (NetSource *self, MillNetTransfer *transfer, gint64 total_bytes, GError **error)
 {
-  g_autofree char *etag
-      = self->client->is_sftp ? NULL : mill_net_transfer_dup_header (transfer, "ETag");
+  g_autofree char *etag = mill_net_transfer_dup_header (transfer, "ETag");
 
   if (self->etag == NULL)
     self->etag = g_strdup (etag);
@@ -77,24 +69,7 @@ check_file (NetSource *self, MillNetTransfer *transfer, gint64 total_bytes, GErr
                      mill_net_transfer_get_answer (transfer)->modified_seconds)
           && agrees (&self->total_bytes, total_bytes)
           && (total_bytes < 0 || total_bytes >= self->reached))
-         || fail_changed (error);
-}
-
-/* Only a request without a range tells the size of a file on an SFTP server. */
-static gboolean
-check_sftp_file (NetSource *self, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (MillNetTransfer) transfer
-      = mill_net_client_start (self->client, NULL, NULL, TRUE, cancellable, error);
-
-  if (transfer == NULL)
-    return FALSE;
-
-  /* libcurl reports a size of 0 as unknown. */
-  const gint64 size_bytes = mill_net_transfer_get_answer (transfer)->length_bytes;
-
-  return check_file (self, transfer, self->total_bytes > 0 ? MAX (size_bytes, 0) : size_bytes,
-                     error);
+         || mill_net_fail_changed (error);
 }
 
 /* What is missing, or a star, is -1. */
@@ -114,7 +89,7 @@ parse_content_range (MillNetTransfer *transfer, gint64 *first, gint64 *total_byt
 }
 
 static gboolean
-accept_http (NetSource *self, MillNetTransfer *transfer, GError **error)
+accept_answer (NetSource *self, MillNetTransfer *transfer, GError **error)
 {
   const MillNetAnswer *answer = mill_net_transfer_get_answer (transfer);
   g_autofree char *coding = mill_net_transfer_dup_header (transfer, "Transfer-Encoding");
@@ -132,7 +107,7 @@ accept_http (NetSource *self, MillNetTransfer *transfer, GError **error)
       self->position = self->first;
       return (total_bytes >= self->reached && total_bytes <= self->first
               && agrees (&self->total_bytes, total_bytes))
-             || fail_changed (error);
+             || mill_net_fail_changed (error);
     }
   if (self->position < 0 || self->position > self->first)
     {
@@ -151,16 +126,6 @@ accept_http (NetSource *self, MillNetTransfer *transfer, GError **error)
   return TRUE;
 }
 
-static gboolean
-accept_sftp (NetSource *self, MillNetTransfer *transfer, GError **error)
-{
-  /* Without a size libcurl passes over the range. */
-  self->is_range = mill_net_transfer_get_answer (transfer)->length_bytes >= 0;
-  self->has_sure_end = !self->is_range;
-  self->position = self->is_range ? self->first : 0;
-  return check_file (self, transfer, -1, error);
-}
-
 static char *
 dup_range (const NetSource *self, gint64 offset)
 {
@@ -177,17 +142,13 @@ dup_range (const NetSource *self, gint64 offset)
 static gboolean
 start_transfer (NetSource *self, gint64 offset, GCancellable *cancellable, GError **error)
 {
-  const gboolean is_sftp = self->client->is_sftp;
   g_autofree char *range = dup_range (self, offset);
 
-  if (is_sftp && !check_sftp_file (self, cancellable, error))
-    return FALSE;
   if (self->sum != NULL)
     g_checksum_reset (self->repeated_sum);
   self->first = offset;
   self->transfer = mill_net_client_start (self->client, NULL, range, FALSE, cancellable, error);
-  return self->transfer != NULL
-         && (is_sftp ? accept_sftp : accept_http) (self, self->transfer, error);
+  return self->transfer != NULL && accept_answer (self, self->transfer, error);
 }
 
 static void
@@ -206,7 +167,7 @@ end_transfer (NetSource *self, GError **error)
   /* Where only the closing of the connection marks the end, it takes two that agree. */
   if (self->has_sure_end || (is_doubtful && self->position == self->doubtful_end))
     return (self->position >= self->reached && agrees (&self->total_bytes, self->position))
-           || fail_changed (error);
+           || mill_net_fail_changed (error);
   if (is_doubtful && self->position == self->reached)
     self->doubtful_end = self->position;
   else if (self->position <= self->first)
@@ -240,7 +201,7 @@ consume (NetSource *self, const guint8 *data, gsize size_bytes, GError **error)
       g_autoptr (GChecksum) sum = g_checksum_copy (self->sum);
 
       return g_str_equal (g_checksum_get_string (sum), g_checksum_get_string (self->repeated_sum))
-             || fail_changed (error);
+             || mill_net_fail_changed (error);
     }
   return TRUE;
 }
@@ -300,22 +261,6 @@ pull (NetSource *self,
   return 0;
 }
 
-/* SFTP reads a file in place, where it can be written to meanwhile. */
-static gboolean
-finish_sftp (NetSource *self, GCancellable *cancellable, GError **error)
-{
-  GError *failure = NULL;
-  const guint8 *data;
-
-  if (self->transfer != NULL)
-    mill_net_transfer_peek (self->transfer, TRUE, &data, cancellable, NULL);
-  drop_transfer (self);
-  while (!check_sftp_file (self, cancellable, &failure))
-    if (!mill_net_client_recover (self->client, g_steal_pointer (&failure), cancellable, error))
-      return FALSE;
-  return TRUE;
-}
-
 static gssize
 read_remote (MillSource *source,
              gint64 offset,
@@ -352,9 +297,6 @@ read_remote (MillSource *source,
       if (!mill_net_client_recover (self->client, failure, cancellable, error))
         return -1;
     }
-  if (self->client->is_sftp && done > 0 && is_at_end (self, self->reached)
-      && !finish_sftp (self, cancellable, error))
-    return -1;
   return (gssize) done;
 }
 
@@ -395,6 +337,9 @@ start_source (NetSource *self, const char *location, GCancellable *cancellable, 
 MillSource *
 mill_net_source_open (const char *location, GCancellable *cancellable, GError **error)
 {
+  if (g_str_equal (g_uri_peek_scheme (location), "sftp"))
+    return mill_net_sftp_open (location, cancellable, error);
+
   NetSource *self = mill_source_alloc (sizeof *self, location);
   g_autoptr (MillSource) source = &self->source;
 

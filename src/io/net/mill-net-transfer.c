@@ -3,14 +3,16 @@
 #include "mill-net-transfer.h"
 
 #include <curl/curl.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
 
 #include "mill-error.h"
+#include "mill-location.h"
 #include "mill-message.h"
 
 #define DEFAULT_STALL_MS 30000
-#define FAREWELL_MS 500
 #define MAX_REDIRECTS 10
 #define MAX_IDLE_MULTIS 4
 
@@ -26,7 +28,6 @@ struct _MillNetTransfer
   CURL *easy;
   struct curl_slist *headers;
   guint stall_ms;
-  gint64 start_time;
   MillNetAnswer answer;
 
   GByteArray *received;
@@ -98,6 +99,28 @@ mill_net_getenv_number (const char *name, guint min, guint *number, GError **err
 }
 
 gboolean
+mill_net_get_stall_ms (guint *stall_ms, GError **error)
+{
+  *stall_ms = DEFAULT_STALL_MS;
+  return mill_net_getenv_number ("ROWMILL_TIMEOUT_MS", 1, stall_ms, error);
+}
+
+void
+mill_net_fail_stalled (GError **error, guint stall_ms)
+{
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_TIMED_OUT, _ ("the server sent nothing for %u ms"),
+               stall_ms);
+}
+
+gboolean
+mill_net_fail_changed (GError **error)
+{
+  g_set_error_literal (error, MILL_ERROR, MILL_ERROR_FAILED,
+                       _ ("the file changed on the server while it was read"));
+  return FALSE;
+}
+
+gboolean
 mill_net_error_may_pass (const GError *error)
 {
   return g_error_matches (error, G_IO_ERROR, G_IO_ERROR_TIMED_OUT)
@@ -119,24 +142,10 @@ classify (CURLcode code)
     case CURLE_RECV_ERROR:
     case CURLE_GOT_NOTHING:
     case CURLE_PARTIAL_FILE:
-    /* A broken SSH connection, and one that broke in its handshake. */
-    case CURLE_SSH:
-    case CURLE_FAILED_INIT:
       return G_IO_ERROR_CONNECTION_REFUSED;
-    case CURLE_REMOTE_FILE_NOT_FOUND:
-      return G_IO_ERROR_NOT_FOUND;
-    case CURLE_REMOTE_ACCESS_DENIED:
-    case CURLE_LOGIN_DENIED:
-      return G_IO_ERROR_PERMISSION_DENIED;
     default:
       return G_IO_ERROR_FAILED;
     }
-}
-
-static gboolean
-has_scheme (const char *url, const char *scheme)
-{
-  return g_strcmp0 (g_uri_peek_scheme (url), scheme) == 0;
 }
 
 static void
@@ -144,23 +153,8 @@ fail_transfer (MillNetTransfer *self, GError **error)
 {
   g_autofree char *reason
       = mill_message_escape (*self->reason ? self->reason : curl_easy_strerror (self->result), -1);
-  const char *url = NULL;
 
-  curl_easy_getinfo (self->easy, CURLINFO_EFFECTIVE_URL, &url);
-  if (self->result == CURLE_PEER_FAILED_VERIFICATION && url != NULL && has_scheme (url, "sftp"))
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED,
-                         _ ("the server’s host key is not the one in ~/.ssh/known_hosts, or in the "
-                            "file that ROWMILL_SSH_KNOWN_HOSTS names"));
-  else if (self->result == CURLE_LOGIN_DENIED && url != NULL && has_scheme (url, "sftp"))
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
-                         _ ("the server refuses the login; check the user, and the password or "
-                            "ROWMILL_SSH_KEY and ROWMILL_SSH_PASSPHRASE"));
-  /* libcurl gives the same code for reading a folder as for a broken connection. */
-  else if (self->result == CURLE_SSH)
-    g_set_error (error, G_IO_ERROR, classify (self->result),
-                 _ ("%s; the URL of a folder must end in a slash"), reason);
-  else
-    g_set_error_literal (error, G_IO_ERROR, classify (self->result), reason);
+  g_set_error_literal (error, G_IO_ERROR, classify (self->result), reason);
 }
 
 static size_t
@@ -193,33 +187,14 @@ add_header (MillNetTransfer *self, const char *start, const char *value, GError 
   return TRUE;
 }
 
-static char *
-find_ssh_key (void)
-{
-  static const char *const names[] = { "id_ed25519", "id_ecdsa", "id_rsa" };
-  char *path = g_strdup (mill_net_getenv ("ROWMILL_SSH_KEY"));
-
-  for (gsize i = 0; path == NULL && i < G_N_ELEMENTS (names); i++)
-    {
-      path = g_build_filename (g_get_home_dir (), ".ssh", names[i], NULL);
-      if (i + 1 < G_N_ELEMENTS (names) && !g_file_test (path, G_FILE_TEST_EXISTS))
-        g_clear_pointer (&path, g_free);
-    }
-  return path;
-}
-
+/* The proxy for HTTP is not meant for other protocols. */
 static void
-set_up_ssh (CURL *easy, const MillNetRequest *request)
+set_up_connection (CURL *easy)
 {
-  g_autofree char *usual_hosts = g_build_filename (g_get_home_dir (), ".ssh", "known_hosts", NULL);
-  g_autofree char *key = find_ssh_key ();
-
-  /* libcurl takes any host key unless it has this option, and none if the file is missing. */
-  curl_easy_setopt (easy, CURLOPT_SSH_KNOWNHOSTS,
-                    mill_net_getenv ("ROWMILL_SSH_KNOWN_HOSTS") ?: usual_hosts);
-  curl_easy_setopt (easy, CURLOPT_SSH_PRIVATE_KEYFILE, key);
-  curl_easy_setopt (easy, CURLOPT_KEYPASSWD, mill_net_getenv ("ROWMILL_SSH_PASSPHRASE"));
-  curl_easy_setopt (easy, CURLOPT_USERNAME, request->user ?: g_get_user_name ());
+  curl_easy_setopt (easy, CURLOPT_CONNECT_ONLY, 1L);
+  curl_easy_setopt (easy, CURLOPT_PROXY,
+                    mill_net_getenv ("all_proxy") ?: mill_net_getenv ("ALL_PROXY") ?: "");
+  curl_easy_setopt (easy, CURLOPT_HTTPPROXYTUNNEL, 1L);
 }
 
 static gboolean
@@ -256,16 +231,14 @@ new_transfer (const MillNetRequest *request, GError **error)
   g_autoptr (MillNetTransfer) self = g_new0 (MillNetTransfer, 1);
   CURL *easy = self->easy = curl_easy_init ();
 
-  self->start_time = g_get_monotonic_time ();
   self->multi = take_multi ();
   self->received = g_byte_array_new ();
-  self->stall_ms = request->timeout_ms ?: DEFAULT_STALL_MS;
-  if (request->timeout_ms == 0
-      && !mill_net_getenv_number ("ROWMILL_TIMEOUT_MS", 1, &self->stall_ms, error))
+  self->stall_ms = request->timeout_ms;
+  if (request->timeout_ms == 0 && !mill_net_get_stall_ms (&self->stall_ms, error))
     return NULL;
 
   curl_easy_setopt (easy, CURLOPT_URL, request->url);
-  curl_easy_setopt (easy, CURLOPT_PROTOCOLS_STR, "http,https,sftp");
+  curl_easy_setopt (easy, CURLOPT_PROTOCOLS_STR, "http,https");
   curl_easy_setopt (easy, CURLOPT_USERNAME, request->user);
   curl_easy_setopt (easy, CURLOPT_PASSWORD, request->password);
   curl_easy_setopt (easy, CURLOPT_RANGE, request->range);
@@ -282,8 +255,8 @@ new_transfer (const MillNetRequest *request, GError **error)
   curl_easy_setopt (easy, CURLOPT_ERRORBUFFER, self->reason);
   curl_easy_setopt (easy, CURLOPT_WRITEFUNCTION, receive);
   curl_easy_setopt (easy, CURLOPT_WRITEDATA, self);
-  if (has_scheme (request->url, "sftp"))
-    set_up_ssh (easy, request);
+  if (request->only_connects)
+    set_up_connection (easy);
   else if (!set_up_http (self, request, error))
     return NULL;
   curl_easy_setopt (easy, CURLOPT_HTTPHEADER, self->headers);
@@ -294,10 +267,6 @@ new_transfer (const MillNetRequest *request, GError **error)
 void
 mill_net_transfer_free (MillNetTransfer *self)
 {
-  /* Ending an SFTP transfer blocks until the server agrees or the transfer's time is up. */
-  if (!self->is_done)
-    curl_easy_setopt (self->easy, CURLOPT_TIMEOUT_MS,
-                      (long) ((g_get_monotonic_time () - self->start_time) / 1000 + FAREWELL_MS));
   curl_multi_remove_handle (self->multi, self->easy);
   curl_easy_cleanup (self->easy);
   release_multi (self->multi);
@@ -331,8 +300,7 @@ wait_for_bytes (MillNetTransfer *self, GCancellable *cancellable, GError **error
 
       if (left_ms < 0)
         {
-          g_set_error (error, G_IO_ERROR, G_IO_ERROR_TIMED_OUT,
-                       _ ("the server sent nothing for %u ms"), self->stall_ms);
+          mill_net_fail_stalled (error, self->stall_ms);
           return FALSE;
         }
 
@@ -441,6 +409,28 @@ start_once (const MillNetRequest *request, GCancellable *cancellable, GError **e
   return g_steal_pointer (&self);
 }
 
+/* libcurl looks the name up and tries its addresses in a way that can be cancelled and that works
+ * after a fork, which GResolver's thread pool does not. */
+int
+mill_net_connect (GUri *uri, int port, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *url
+      = g_uri_join (G_URI_FLAGS_ENCODED, "http", NULL, g_uri_get_host (uri), port, "", NULL, NULL);
+  g_autoptr (MillNetTransfer) self
+      = start_once (&(MillNetRequest){ .url = url, .only_connects = TRUE }, cancellable, error);
+  curl_socket_t connected = CURL_SOCKET_BAD;
+
+  if (self == NULL)
+    return -1;
+  curl_easy_getinfo (self->easy, CURLINFO_ACTIVESOCKET, &connected);
+
+  const int fd = fcntl (connected, F_DUPFD_CLOEXEC, 0);
+
+  if (fd < 0)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CONNECTION_REFUSED, g_strerror (errno));
+  return fd;
+}
+
 /* Escapes what people leave bare, such as a space, and keeps the escapes that are there. */
 static GUri *
 parse_url (GUri *base, const char *text)
@@ -485,10 +475,26 @@ check_redirect (GUri *from, const char *location, guint n_redirects, GError **er
   return NULL;
 }
 
-static char *
-unescape (const char *text)
+char *
+mill_net_unescape (const char *text)
 {
   return g_uri_unescape_string (text, NULL) ?: g_strdup (text);
+}
+
+GUri *
+mill_net_parse_url (const char *url, GError **error)
+{
+  gsize size_bytes;
+  const char *password = mill_location_find_password (url, &size_bytes);
+  /* A parser would end the host inside such a password, and send the rest of it as the path. */
+  const gboolean is_cut = password != NULL && strcspn (password, "/?#") < size_bytes;
+  GUri *uri = is_cut ? NULL : parse_url (NULL, url);
+
+  if (uri == NULL)
+    g_set_error_literal (error, MILL_ERROR, MILL_ERROR_SETTINGS,
+                         _ ("this is not a valid URL; in a password, write “/”, “?” and “#” as "
+                            "%2F, %3F and %23"));
+  return uri;
 }
 
 /* Redirects are followed here, where it is plain which server gets the credentials. */
@@ -498,18 +504,13 @@ mill_net_transfer_start (const MillNetRequest *request, GCancellable *cancellabl
   if (request->aws_region != NULL)
     return start_once (request, cancellable, error);
 
-  g_autoptr (GUri) uri = parse_url (NULL, request->url);
+  g_autoptr (GUri) uri = mill_net_parse_url (request->url, error);
 
   if (uri == NULL)
-    {
-      g_set_error_literal (error, MILL_ERROR, MILL_ERROR_SETTINGS,
-                           _ ("this is not a valid URL; in a password, write “/”, “?” and “#” as "
-                              "%2F, %3F and %23"));
-      return NULL;
-    }
+    return NULL;
 
-  g_autofree char *user = unescape (g_uri_get_user (uri));
-  g_autofree char *password = unescape (g_uri_get_password (uri));
+  g_autofree char *user = mill_net_unescape (g_uri_get_user (uri));
+  g_autofree char *password = mill_net_unescape (g_uri_get_password (uri));
   MillNetRequest hop = *request;
 
   if (hop.user == NULL)

@@ -11,7 +11,7 @@ typedef struct _MillNetTransfer MillNetTransfer;
 /* Each text but the URL may be NULL. */
 typedef struct
 {
-  /* http, https or sftp. Its user and password count if @user is NULL. */
+  /* http or https. Its user and password count if @user is NULL. */
   const char *url;
   const char *user;
   const char *password;
@@ -24,13 +24,14 @@ typedef struct
   const char *aws_region;
   const char *aws_token;
   gboolean has_no_body;
+  /* Sends nothing: see mill_net_connect(). */
+  gboolean only_connects;
   /* For the whole transfer, or 0. A stall is limited in any case. */
   guint timeout_ms;
 } MillNetRequest;
 
 typedef struct
 {
-  /* 0 for sftp. */
   guint status;
   /* Each is -1 if the server did not tell. */
   gint64 length_bytes;
@@ -62,6 +63,20 @@ GBytes *mill_net_transfer_load (MillNetTransfer *transfer,
                                 gsize max_bytes,
                                 GCancellable *cancellable,
                                 GError **error);
+
+/* A TCP connection to the host of @uri, for another protocol. Returns its descriptor, or -1. */
+int mill_net_connect (GUri *uri, int port, GCancellable *cancellable, GError **error);
+
+/* The parts of the result still have their escapes. */
+GUri *mill_net_parse_url (const char *url, GError **error);
+
+/* Text with a stray `%` stands for itself. NULL gives NULL. */
+char *mill_net_unescape (const char *text);
+
+/* How long a server may be silent. */
+gboolean mill_net_get_stall_ms (guint *stall_ms, GError **error);
+void mill_net_fail_stalled (GError **error, guint stall_ms);
+gboolean mill_net_fail_changed (GError **error);
 
 gboolean mill_net_error_may_pass (const GError *error);
 
