@@ -29,6 +29,7 @@ PKG_CHECK_MODULES([ICU], [icu-i18n icu-uc])
 PKG_CHECK_MODULES([XML], [libxml-2.0])
 PKG_CHECK_MODULES([CURL], [libcurl >= 7.88])
 PKG_CHECK_MODULES([SSH], [libssh >= 0.10])
+PKG_CHECK_MODULES([GMP], [gmp])
 PKG_CHECK_MODULES([AVRO_C], [avro-c >= 1.11])
 PKG_CHECK_MODULES([CODECS], [libdeflate snappy libzstd liblzma])
 AC_CHECK_LIB([bz2], [BZ2_bzDecompress], [CODECS_LIBS="$CODECS_LIBS -lbz2"],

@@ -5,7 +5,7 @@ build_packages=(
   build-essential autoconf automake autopoint libtool pkg-config gettext tzdata ca-certificates
   libglib2.0-dev libjson-glib-dev libicu-dev libcsv-dev libxml2-dev libcurl4-openssl-dev
   libavro-dev libdeflate-dev libsnappy-dev libzstd-dev libbz2-dev liblzma-dev librdkafka-dev
-  libgtk-4-dev libadwaita-1-dev libxml2-utils libssh-dev
+  libgtk-4-dev libadwaita-1-dev libxml2-utils libssh-dev libgmp-dev
 )
 
 # What the designer needs to run, beyond its libraries.
