@@ -3,7 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "cli.h"
-#include "mill-json.h"
+#include "mill-json-document.h"
 #include "mill-message.h"
 #include "mill-plugin.h"
 #include "mill-printer.h"
@@ -61,15 +61,21 @@ append_member (GString *out, const MillField *field, MillBuffer *text, gboolean 
     }
 }
 
-/* JSON that json-glib could not carry exactly stays on one line, as it came. */
 static void
 append_entry (GString *out, const MillField *field, const MillBuffer *text)
 {
   const char *plain = (const char *) text->data;
-  g_autoptr (JsonNode) json
-      = holds_json (field) ? mill_json_parse (plain, text->size_bytes, NULL) : NULL;
-  g_autofree char *indented = json ? g_strchomp (mill_json_print (json)) : NULL;
-  g_auto (GStrv) lines = g_strsplit (indented ? indented : plain, "\n", indented ? -1 : 1);
+  g_auto (MillJsonReader) reader = { 0 };
+  g_auto (MillBuffer) indented = { 0 };
+  const MillJsonNode *json
+      = holds_json (field) ? mill_json_read_whole (&reader, plain, text->size_bytes, NULL) : NULL;
+
+  if (json)
+    mill_json_write (json, MILL_JSON_INDENT, &indented);
+  mill_buffer_append_byte (&indented, '\0');
+
+  g_auto (GStrv) lines
+      = g_strsplit (json ? (const char *) indented.data : plain, "\n", json ? -1 : 1);
 
   g_string_append_printf (out, "%-11s ", field->name);
   for (char **line = lines; *line; line++)

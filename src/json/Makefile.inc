@@ -1,4 +1,6 @@
 librowmill_la_SOURCES += \
+	%D%/mill-json-document.c \
+	%D%/mill-json-document.h \
 	%D%/mill-json-number.cc \
 	%D%/mill-json-parse.c \
 	%D%/mill-json-reader.c \

@@ -1,245 +1,133 @@
+/* Gives json-glib's nodes for what the exact reader has read, and refuses what they cannot hold. */
+
 #include "config.h"
 
 #include "mill-json.h"
 
-#include <errno.h>
 #include <glib/gi18n-lib.h>
 
 #include "mill-fail.h"
-#include "mill-limits.h"
+#include "mill-json-reader.h"
+#include "mill-utf8.h"
 
-/* Checks the text before json-glib builds its nodes. On failure @pos is at the fault. */
-typedef struct
+typedef const MillJsonNode Node;
+
+/* In these functions, *@fault is where the text is wrong. */
+static JsonNode *convert (Node *node, const char **fault, GError **error);
+
+static char *
+dup_text (Node *string, const char **fault, GError **error)
 {
-  /* In valid UTF-8 that ends with its only NUL. */
-  const char *pos;
-  guint depth;
-} Scanner;
+  g_auto (MillBuffer) text = { 0 };
 
-#define JSON_SPACE " \t\r\n"
-
-/* The code of a `\uXXXX` at @pos, or -1. */
-static int
-read_code (const char *pos)
-{
-  int code = 0;
-
-  if (!g_str_has_prefix (pos, "\\u"))
-    return -1;
-  for (int i = 2; i < 6; i++)
-    {
-      if (!g_ascii_isxdigit (pos[i]))
-        return -1;
-      code = code * 16 + g_ascii_xdigit_value (pos[i]);
-    }
-  return code;
-}
-
-static gboolean
-scan_escape (Scanner *scanner, GError **error)
-{
-  const int code = read_code (scanner->pos);
-
-  if (scanner->pos[1] && strchr ("\"\\/bfnrt", scanner->pos[1]))
-    scanner->pos += 2;
-  else if (code < 0)
-    return mill_fail (error, _ ("JSON has no such escape; write a backslash as \\\\"));
-  else if (code == 0)
-    return mill_fail (error, _ ("a text cannot hold \\u0000"));
-  else if ((code & 0xf800) != 0xd800)
-    scanner->pos += 6;
-  else if (code < 0xdc00 && (read_code (scanner->pos + 6) & 0xfc00) == 0xdc00)
-    scanner->pos += 12;
+  mill_json_node_append_string (string, &text);
+  mill_buffer_append_byte (&text, '\0');
+  *fault = mill_json_node_get_start (string);
+  if (strlen ((const char *) text.data) + 1 < text.size_bytes)
+    mill_fail (error, _ ("a text cannot hold \\u0000"));
+  else if (!mill_utf8_is_valid (text.data, text.size_bytes))
+    mill_fail (error, _ ("this text has half of a surrogate pair"));
   else
-    return mill_fail (error, _ ("this escape is half of a surrogate pair"));
-  return TRUE;
-}
-
-static gboolean
-scan_string (Scanner *scanner, GError **error)
-{
-  const char *start = scanner->pos++;
-
-  while (*(scanner->pos += strcspn (scanner->pos, "\"\\\n")) == '\\')
-    if (!scan_escape (scanner, error))
-      return FALSE;
-  if (*scanner->pos != '"')
-    {
-      scanner->pos = start;
-      return mill_fail (error, _ ("this text has no closing quote on its line"));
-    }
-
-  scanner->pos++;
-  return TRUE;
-}
-
-static gboolean
-scan_word (Scanner *scanner, GError **error)
-{
-  static const char *const literals[] = { "true", "false", "null", NULL };
-  const gsize size_bytes = strcspn (scanner->pos, JSON_SPACE ",:[]{}\"");
-  g_autofree char *word = g_strndup (scanner->pos, size_bytes);
-
-  if (!g_strv_contains (literals, word))
-    {
-      const char *digits = word + (*word == '-');
-      char *end;
-
-      g_ascii_strtod (word, &end);
-      /* json-glib would take 010 as octal and 0x10 as hexadecimal. */
-      if (*end || !g_ascii_isdigit (*digits) || (*digits == '0' && !strchr (".eE", digits[1])))
-        return mill_fail_quoting (error, _ ("%s is not JSON; text goes in straight double quotes"),
-                                  word);
-      if (strpbrk (word, ".eE")
-              ? errno == ERANGE
-              : !g_ascii_string_to_signed (word, 10, G_MININT64, G_MAXINT64, NULL, NULL))
-        return mill_fail_quoting (error, _ ("the number %s does not fit in 64 bits"), word);
-    }
-  scanner->pos += size_bytes;
-  return TRUE;
-}
-
-static char
-peek (Scanner *scanner)
-{
-  scanner->pos += strspn (scanner->pos, JSON_SPACE);
-  return *scanner->pos;
-}
-
-static gboolean
-fail_expecting (Scanner *scanner, const char *message, GError **error)
-{
-  if (*scanner->pos == '/' || *scanner->pos == '#')
-    message = _ ("JSON has no comments");
-  return mill_fail (error, "%s", *scanner->pos ? message : _ ("the text ends too early"));
-}
-
-static gboolean
-scan_name (Scanner *scanner, GHashTable *names, GError **error)
-{
-  const char *start = scanner->pos;
-  g_autofree char *name = NULL;
-
-  if (*start != '"')
-    return fail_expecting (scanner, _ ("a member's name belongs here, in straight double quotes"),
-                           error);
-  if (!scan_string (scanner, error))
-    return FALSE;
-  name = g_strndup (start + 1, (gsize) (scanner->pos - start - 2));
-  if (!g_hash_table_add (names, g_strdup (name)))
-    {
-      scanner->pos = start;
-      return mill_fail_quoting (error, _ ("the member %s comes twice"), name);
-    }
-  if (peek (scanner) != ':')
-    return fail_expecting (scanner, _ ("a colon belongs here"), error);
-  scanner->pos++;
-  return TRUE;
-}
-
-static gboolean scan_value (Scanner *scanner, GError **error);
-
-static gboolean
-scan_container (Scanner *scanner, GError **error)
-{
-  const char close = *scanner->pos == '{' ? '}' : ']';
-  g_autoptr (GHashTable) names
-      = close == '}' ? g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL) : NULL;
-
-  if (++scanner->depth > MILL_LIMIT_DOCUMENT_DEPTH)
-    return mill_fail (error, _ ("the nesting passes the limit of %d levels"),
-                      MILL_LIMIT_DOCUMENT_DEPTH);
-
-  for (scanner->pos++; peek (scanner) != close;)
-    {
-      const char *comma;
-
-      if ((names && !scan_name (scanner, names, error)) || !scan_value (scanner, error))
-        return FALSE;
-      if (peek (scanner) == close)
-        break;
-      if (*scanner->pos != ',')
-        return fail_expecting (
-            scanner, names ? _ ("a comma or } belongs here") : _ ("a comma or ] belongs here"),
-            error);
-      comma = scanner->pos++;
-      if (peek (scanner) == close)
-        {
-          scanner->pos = comma;
-          return mill_fail (error, _ ("JSON has no comma after the last item"));
-        }
-    }
-  scanner->pos++;
-  scanner->depth--;
-  return TRUE;
-}
-
-static gboolean
-scan_value (Scanner *scanner, GError **error)
-{
-  const char first = peek (scanner);
-
-  if (first == '{' || first == '[')
-    return scan_container (scanner, error);
-  if (first == '"')
-    return scan_string (scanner, error);
-  if (!first || strchr (",:]}/#", first))
-    return fail_expecting (scanner, _ ("a value belongs here"), error);
-  return scan_word (scanner, error);
-}
-
-static gboolean
-scan (Scanner *scanner, GError **error)
-{
-  return scan_value (scanner, error)
-         && (!peek (scanner)
-             || fail_expecting (scanner, _ ("there is more text after the end of the JSON"),
-                                error));
-}
-
-static void
-add_position (GError **error, const char *text, const char *fault)
-{
-  guint line = 1, column = 1;
-
-  for (; text < fault; text = g_utf8_next_char (text))
-    {
-      line += *text == '\n';
-      column = *text == '\n' ? 1 : column + 1;
-    }
-  g_prefix_error (error, _ ("line %u, column %u: "), line, column);
+    return g_strdup ((const char *) text.data);
+  return NULL;
 }
 
 static JsonNode *
-parse_scanned (const char *text, GError **error)
+convert_number (Node *node, const char **fault, GError **error)
 {
-  g_autoptr (JsonParser) parser = json_parser_new ();
-  g_autoptr (GError) fault = NULL;
+  g_autofree char *text = g_strndup (node->text, node->length);
+  gint64 integer;
+  double real;
 
-  if (json_parser_load_from_data (parser, text, -1, &fault))
-    return json_node_copy (json_parser_get_root (parser));
-  mill_fail (error, "%s", fault->message);
+  *fault = node->text;
+  if (!mill_json_node_is_standard (node))
+    mill_fail_quoting (error, _ ("%s is not JSON; text goes in straight double quotes"), text);
+  else if (node->kind == MILL_JSON_INTEGER && mill_json_node_get_integer (node, &integer))
+    return json_node_init_int (json_node_alloc (), integer);
+  else if (node->kind == MILL_JSON_REAL && mill_json_parse_double (text, node->length, &real))
+    return json_node_init_double (json_node_alloc (), real);
+  else
+    mill_fail_quoting (error, _ ("the number %s does not fit in 64 bits"), text);
   return NULL;
+}
+
+static JsonNode *
+convert_array (Node *node, const char **fault, GError **error)
+{
+  g_autoptr (JsonArray) array = json_array_new ();
+
+  for (Node *item = node + 1; item < mill_json_node_next (node); item = mill_json_node_next (item))
+    {
+      JsonNode *element = convert (item, fault, error);
+
+      if (!element)
+        return NULL;
+      json_array_add_element (array, element);
+    }
+  return json_node_init_array (json_node_alloc (), array);
+}
+
+static JsonNode *
+convert_object (Node *node, const char **fault, GError **error)
+{
+  g_autoptr (JsonObject) object = json_object_new ();
+
+  for (Node *key = node + 1; key < mill_json_node_next (node); key = mill_json_node_next (key + 1))
+    {
+      g_autofree char *name = dup_text (key, fault, error);
+      JsonNode *member = NULL;
+
+      if (name && json_object_has_member (object, name))
+        mill_fail_quoting (error, _ ("the member %s comes twice"), name);
+      else if (name)
+        member = convert (key + 1, fault, error);
+      if (!member)
+        return NULL;
+      json_object_set_member (object, name, member);
+    }
+  return json_node_init_object (json_node_alloc (), object);
+}
+
+static JsonNode *
+convert (Node *node, const char **fault, GError **error)
+{
+  g_autofree char *text = NULL;
+
+  switch (node->kind)
+    {
+    case MILL_JSON_NULL:
+      return json_node_init_null (json_node_alloc ());
+    case MILL_JSON_FALSE:
+    case MILL_JSON_TRUE:
+      return json_node_init_boolean (json_node_alloc (), node->kind == MILL_JSON_TRUE);
+    case MILL_JSON_STRING:
+      text = dup_text (node, fault, error);
+      return text ? json_node_init_string (json_node_alloc (), text) : NULL;
+    case MILL_JSON_ARRAY:
+      return convert_array (node, fault, error);
+    case MILL_JSON_OBJECT:
+      return convert_object (node, fault, error);
+    default:
+      return convert_number (node, fault, error);
+    }
 }
 
 JsonNode *
 mill_json_parse (const char *text, gsize size_bytes, GError **error)
 {
-  const gsize mark_bytes = size_bytes >= 3 && memcmp (text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-  g_autofree char *body = g_strndup (size_bytes ? text + mark_bytes : "", size_bytes - mark_bytes);
-  Scanner scanner = { body };
-  const char *invalid;
+  g_auto (MillJsonReader) reader = { .refuses_comments = TRUE };
+  g_autoptr (GError) failure = NULL;
+  JsonNode *result = NULL;
+  Node *root;
 
-  if (!g_utf8_validate_len (body, size_bytes - mark_bytes, &invalid))
-    {
-      mill_fail (error, _ ("the text is not UTF-8; save it in that encoding"));
-      add_position (error, body, invalid);
-      return NULL;
-    }
-  if (!scan (&scanner, error))
-    {
-      add_position (error, body, scanner.pos);
-      return NULL;
-    }
-  return parse_scanned (body, error);
+  if (size_bytes == 0)
+    text = "";
+  if (!g_utf8_validate_len (text, size_bytes, &reader.fault))
+    mill_fail (&failure, _ ("the text is not UTF-8; save it in that encoding"));
+  else if ((root = mill_json_read_whole (&reader, text, size_bytes, &failure))
+           && (result = convert (root, &reader.fault, &failure)))
+    return result;
+  mill_json_prefix_error (&failure, text, 1, reader.fault);
+  mill_fail (error, "%s", failure->message);
+  return NULL;
 }

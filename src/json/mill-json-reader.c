@@ -42,13 +42,16 @@ fail_unexpected (Parser *parser, const char *at, const char *expected)
   g_autofree char *message
       = g_strdup_printf (_ ("expected %s in the JSON text, found %s"), expected, found);
 
-  fail (parser, at, message);
+  fail (parser, at,
+        left > 0 && parser->json->refuses_comments && (*at == '/' || *at == '#')
+            ? _ ("JSON has no comments")
+            : message);
   parser->json->is_cut_short = may_go_on;
   return NULL;
 }
 
-const char *
-mill_json_skip_space (const char *at, const char *end)
+static const char *
+skip_long_space (const char *at, const char *end, gboolean refuses_comments)
 {
   while (at < end)
     {
@@ -58,7 +61,7 @@ mill_json_skip_space (const char *at, const char *end)
         at++;
       else if (end - at >= 3 && memcmp (at, "\xef\xbb\xbf", 3) == 0)
         at += 3;
-      else if (*at != '/' || end - at < 2)
+      else if (*at != '/' || end - at < 2 || refuses_comments)
         break;
       else if (at[1] == '/')
         at = (close = memchr (at, '\n', (gsize) (end - at))) ? close : end;
@@ -70,13 +73,21 @@ mill_json_skip_space (const char *at, const char *end)
   return at;
 }
 
-static inline const char *
-skip_space (const char *at, const char *end)
+const char *
+mill_json_skip_space (const char *at, const char *end)
 {
+  return skip_long_space (at, end, FALSE);
+}
+
+static inline const char *
+skip_space (const Parser *parser, const char *at)
+{
+  const char *const end = parser->end;
+
   at += at < end && *at == ' ';
   if (G_LIKELY (at < end && (signed char) *at > ' ' && *at != '/'))
     return at;
-  return mill_json_skip_space (at, end);
+  return skip_long_space (at, end, parser->json->refuses_comments);
 }
 
 static inline MillJsonNode *
@@ -98,7 +109,7 @@ parse_escape (Parser *parser, const char *at)
   if (at[1] != 'u')
     return at[1] != '\0' && strchr ("\"\\/bfnrt", at[1])
                ? at + 2
-               : fail (parser, at, _ ("a JSON string has an unknown escape"));
+               : fail (parser, at, _ ("JSON has no such escape; write a backslash as \\\\"));
   for (int i = 2; i < 6; i++)
     if (at + i == parser->end || !g_ascii_isxdigit (at[i]))
       return fail (parser, at + i, _ ("\\u needs four hexadecimal digits"));
@@ -182,7 +193,7 @@ static const char *parse_container (Parser *parser, const char *at, guint depth)
 static inline const char *
 parse_value (Parser *parser, const char *at, guint depth)
 {
-  at = skip_space (at, parser->end);
+  at = skip_space (parser, at);
   if (at == parser->end)
     return fail (parser, at, NULL);
   if (*at == '"')
@@ -197,12 +208,12 @@ parse_value (Parser *parser, const char *at, guint depth)
 static inline const char *
 parse_member_name (Parser *parser, const char *at)
 {
-  at = skip_space (at, parser->end);
+  at = skip_space (parser, at);
   if (at == parser->end || *at != '"')
-    return fail_unexpected (parser, at, _ ("a name in double quotes"));
+    return fail_unexpected (parser, at, _ ("a name in straight double quotes"));
   if (!(at = parse_string (parser, at)))
     return NULL;
-  at = skip_space (at, parser->end);
+  at = skip_space (parser, at);
   return at < parser->end && *at == ':' ? at + 1 : fail_unexpected (parser, at, "“:”");
 }
 
@@ -228,6 +239,7 @@ parse_container (Parser *parser, const char *at, guint depth)
   const char close = is_object ? '}' : ']';
   MillBuffer *nodes = &parser->json->nodes;
   const gsize first = nodes->size_bytes;
+  const char *next = NULL;
   guint32 length = 0;
 
   if (depth > MILL_LIMIT_DOCUMENT_DEPTH)
@@ -238,18 +250,22 @@ parse_container (Parser *parser, const char *at, guint depth)
     }
 
   add_node (parser, is_object ? MILL_JSON_OBJECT : MILL_JSON_ARRAY, at, 0);
-  at = skip_space (at + 1, parser->end);
+  at = skip_space (parser, at + 1);
   for (; at == parser->end || *at != close; length++)
     {
       if (length > 0 && (at == parser->end || *at++ != ','))
         return fail_unexpected (parser, at - (at != parser->end),
                                 is_object ? _ ("“,” or “}”") : _ ("“,” or “]”"));
+      if (length > 0 && (next = skip_space (parser, at)) < parser->end && *next == close)
+        return fail (parser, at - 1, _ ("JSON has no comma after the last item"));
+      at = length > 0 ? next : at;
+
       const gsize child = nodes->size_bytes;
       if (is_object && !(at = parse_member_name (parser, at)))
         return NULL;
       if (!(at = parse_value (parser, at, depth)))
         return fail_child (parser, is_object, child, length);
-      at = skip_space (at, parser->end);
+      at = skip_space (parser, at);
     }
 
   MillJsonNode *node = (gpointer) (nodes->data + first);
@@ -282,7 +298,7 @@ mill_json_read_whole (MillJsonReader *json, const char *text, gsize size_bytes, 
   Parser parser = { json, text + size_bytes, error };
   const MillJsonNode *root = mill_json_read (json, &text, parser.end, error);
 
-  if (root && (text = skip_space (text, parser.end)) != parser.end)
+  if (root && (text = skip_space (&parser, text)) != parser.end)
     {
       fail_unexpected (&parser, text, _ ("nothing after the first value"));
       return NULL;

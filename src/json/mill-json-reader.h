@@ -36,6 +36,7 @@ typedef struct
 typedef struct
 {
   MillBuffer nodes;
+  gboolean refuses_comments;
   /* After a failure: where, and whether more text could have mended it. */
   const char *fault;
   gboolean is_cut_short;

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "mill-text.h"
+#include "mill-json-document.h"
 
 const char *
 mill_json_get_string (JsonNode *node)
@@ -72,108 +72,18 @@ mill_json_copy_object (JsonObject *object)
   return copy;
 }
 
-static void print_node (MillBuffer *out, JsonNode *node, guint depth, gboolean is_in_list);
-
-static gboolean
-is_container (JsonNode *node)
-{
-  return JSON_NODE_HOLDS_OBJECT (node) || JSON_NODE_HOLDS_ARRAY (node);
-}
-
-static void
-start_line (MillBuffer *out, guint depth)
-{
-  mill_buffer_append_byte (out, '\n');
-  for (guint i = 0; i < depth; i++)
-    mill_buffer_append_text (out, "  ");
-}
-
-static void
-start_item (MillBuffer *out, guint index, guint depth, gboolean on_one_line)
-{
-  if (index > 0)
-    mill_buffer_append_text (out, on_one_line ? ", " : ",");
-  if (!on_one_line)
-    start_line (out, depth);
-}
-
-static void
-print_string (MillBuffer *out, const char *text)
-{
-  mill_text_append_json_string (out, (const guint8 *) text, strlen (text));
-}
-
-static void
-print_object (MillBuffer *out, JsonObject *object, guint depth, gboolean is_in_list)
-{
-  gboolean on_one_line = is_in_list || json_object_get_size (object) == 0;
-  JsonObjectIter iter;
-  const char *name;
-  JsonNode *member;
-
-  json_object_iter_init_ordered (&iter, object);
-  while (json_object_iter_next_ordered (&iter, &name, &member))
-    on_one_line = on_one_line && !is_container (member);
-
-  mill_buffer_append_byte (out, '{');
-  json_object_iter_init_ordered (&iter, object);
-  for (guint i = 0; json_object_iter_next_ordered (&iter, &name, &member); i++)
-    {
-      start_item (out, i, depth + 1, on_one_line);
-      print_string (out, name);
-      mill_buffer_append_text (out, ": ");
-      print_node (out, member, depth + 1, FALSE);
-    }
-  if (!on_one_line)
-    start_line (out, depth);
-  mill_buffer_append_byte (out, '}');
-}
-
-static void
-print_array (MillBuffer *out, JsonArray *array, guint depth)
-{
-  const guint n_items = json_array_get_length (array);
-  const gboolean on_one_line
-      = n_items == 0 || (n_items == 1 && !is_container (json_array_get_element (array, 0)));
-
-  mill_buffer_append_byte (out, '[');
-  for (guint i = 0; i < n_items; i++)
-    {
-      start_item (out, i, depth + 1, on_one_line);
-      print_node (out, json_array_get_element (array, i), depth + 1, TRUE);
-    }
-  if (!on_one_line)
-    start_line (out, depth);
-  mill_buffer_append_byte (out, ']');
-}
-
-static void
-print_node (MillBuffer *out, JsonNode *node, guint depth, gboolean is_in_list)
-{
-  const GType type = json_node_get_value_type (node);
-
-  if (JSON_NODE_HOLDS_OBJECT (node))
-    print_object (out, json_node_get_object (node), depth, is_in_list);
-  else if (JSON_NODE_HOLDS_ARRAY (node))
-    print_array (out, json_node_get_array (node), depth);
-  else if (type == G_TYPE_STRING)
-    print_string (out, json_node_get_string (node));
-  else if (type == G_TYPE_INT64)
-    mill_text_append_integer (out, json_node_get_int (node));
-  else if (type == G_TYPE_DOUBLE)
-    mill_text_append_double (out, json_node_get_double (node));
-  else if (type == G_TYPE_BOOLEAN)
-    mill_buffer_append_text (out, json_node_get_boolean (node) ? "true" : "false");
-  else
-    mill_buffer_append_text (out, "null");
-}
-
 char *
 mill_json_print (JsonNode *node)
 {
+  g_autofree char *text = json_to_string (node, FALSE);
+  g_auto (MillJsonReader) reader = { 0 };
   g_auto (MillBuffer) out = { 0 };
+  const MillJsonNode *root = mill_json_read_whole (&reader, text, strlen (text), NULL);
 
-  print_node (&out, node, 0, FALSE);
+  /* Only what nests too deep for the reader has no layout. */
+  if (!root)
+    return g_steal_pointer (&text);
+  mill_json_write (root, MILL_JSON_INDENT | MILL_JSON_DOUBLES, &out);
   mill_buffer_append_byte (&out, '\n');
   return g_strndup ((const char *) out.data, out.size_bytes);
 }

@@ -6,9 +6,11 @@
 
 G_BEGIN_DECLS
 
-/* Parses one JSON value, after an optional byte order mark. It refuses what json-glib would misread
- * or crash on: deep nesting, text after the value, `\u0000`, unknown escapes, integers beyond 64
- * bits and a member that comes twice. Errors are MILL_ERROR_SETTINGS and give line and column. */
+/* Documents that are kept as json-glib's trees: the transformation file, and replies of servers. */
+
+/* Parses one JSON value, after an optional byte order mark. It refuses what the tree would lose:
+ * comments, `\u0000`, integers beyond 64 bits and a member that comes twice. Errors are
+ * MILL_ERROR_SETTINGS and give line and column. */
 MILL_INTERNAL JsonNode *mill_json_parse (const char *text, gsize size_bytes, GError **error);
 
 /* Text for people to read and compare: indented, with each flat object of a list on one line. */

@@ -28,6 +28,10 @@ def plain(value):
     return json.loads(json.dumps(value, default=lambda data: base64.b64encode(data).decode()))
 
 
+def without_branch_name(members):
+    return {key: value for key, value in members.items() if key != "@type"}
+
+
 def leaves(value, path):
     """The paths to the scalars of a value."""
     if isinstance(value, dict):
@@ -70,7 +74,8 @@ def test_agrees_with_python_avro(lab, monkeypatch, seed):
     ]
 
     file = lab.file(writer, values[:5], values[5:])
-    assert rowmill("json", file, lab.schema(reader)).rows == expected
+    lines = rowmill("json", file, lab.schema(reader)).raw.splitlines()
+    assert [json.loads(line, object_hook=without_branch_name) for line in lines] == expected
 
     paths = list(dict.fromkeys(path for each in expected for path in leaves(each, ())))
     paths = rng.sample(paths, min(len(paths), 30))

@@ -88,12 +88,6 @@ RESOLUTIONS = {
         record(net_price=aliased("price"), price=field("int", default=-1)),
         {"net_price": 42, "price": -1},
     ),
-    "swapped-fields": (
-        record(a="int", b="int"),
-        {"a": 1, "b": 2},
-        record(a=aliased("b"), b=aliased("a"), c=field("int", default=3)),
-        {"a": 2, "b": 1, "c": 3},
-    ),
     "shifted-fields": (
         record(a="int", b="int"),
         {"a": 1, "b": 2},

@@ -47,6 +47,12 @@ def test_resolution(lab, name):
     assert resolve(lab, writer, [value], reader) == [expected]
 
 
+def test_aliases_can_swap_two_fields(lab):
+    """As Java's Schema.applyAliases does. Its readers call that twice, and so swap them back."""
+    reader = record(a=aliased("b"), b=aliased("a"))
+    assert resolve(lab, record(a="int", b="int"), [{"a": 1, "b": 2}], reader) == [{"a": 2, "b": 1}]
+
+
 def test_a_schema_with_an_old_name_and_a_new_reads_its_own_data(lab):
     fields = record(c=aliased("b"), a="int", b=aliased("a"))
     assert resolve(lab, fields, [{"a": 1, "b": 2, "c": 3}], fields | {"doc": "x"}) == [

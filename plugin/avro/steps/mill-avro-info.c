@@ -8,6 +8,7 @@
 #include "mill-avro-container.h"
 #include "mill-avro-piece.h"
 #include "mill-avro-steps.h"
+#include "mill-json-document.h"
 #include "mill-limits.h"
 #include "mill-location.h"
 #include "mill-text.h"
@@ -70,40 +71,6 @@ append_json_bytes (MillBuffer *out, GBytes *bytes)
   mill_buffer_append_byte (out, '"');
 }
 
-/* The header's text may have comments, or bytes that are not UTF-8. This is strict JSON. */
-static const MillJsonNode *
-append_json (MillBuffer *out, const MillJsonNode *node)
-{
-  const gboolean is_object = node->kind == MILL_JSON_OBJECT;
-  g_auto (MillBuffer) text = { 0 };
-  g_auto (MillBuffer) valid = { 0 };
-
-  if (is_object || node->kind == MILL_JSON_ARRAY)
-    {
-      const MillJsonNode *child = node + 1;
-
-      mill_buffer_append_byte (out, is_object ? '{' : '[');
-      for (guint32 i = 0; i < node->length << is_object; i++)
-        {
-          mill_buffer_append_text (out, i == 0 ? "" : is_object && i % 2 ? ":" : ",");
-          child = append_json (out, child);
-        }
-      mill_buffer_append_byte (out, is_object ? '}' : ']');
-    }
-  else if (node->kind == MILL_JSON_STRING
-           || (node->kind == MILL_JSON_REAL && !g_ascii_isdigit (node->text[node->length - 1])))
-    {
-      mill_json_node_append_string (node, &text);
-      mill_utf8_append_repaired (&valid, mill_buffer_reserve (&text, 0) - text.size_bytes,
-                                 text.size_bytes);
-      mill_text_append_json_string (out, mill_buffer_reserve (&valid, 0) - valid.size_bytes,
-                                    valid.size_bytes);
-    }
-  else
-    mill_buffer_append (out, node->text, node->length);
-  return mill_json_node_next (node);
-}
-
 static void
 take_text (MillColumn *column, MillBuffer *text)
 {
@@ -130,7 +97,7 @@ append_header (MillBatch *batch,
       g_prefix_error (error, "%s: %s: ", name, _ ("the header’s schema"));
       return FALSE;
     }
-  append_json (&text, root);
+  mill_json_write (root, 0, &text);
   take_text (batch->columns[SCHEMA], &text);
 
   mill_buffer_append_byte (&text, '{');
