@@ -10,6 +10,10 @@
 
 #define REASON_BYTES 512
 #define FIRST_TRY_MS 500
+#define LEAVE_MS 1000
+/* The range that brokers allow by default. */
+#define MIN_SESSION_MS 6000
+#define MAX_SESSION_MS 1800000
 
 /* The properties that checkpoints rest on, or that have a setting of their own. */
 static const struct
@@ -26,6 +30,9 @@ static const struct
   { "auto.commit.enable", NULL, "checkpoint-interval" },
   { "enable.auto.offset.store", "false", "checkpoint-interval" },
   { "enable.partition.eof", "true", "follow" },
+  /* With the cooperative protocol, a broker refuses the commits of members that read on. */
+  { "partition.assignment.strategy", "roundrobin,range", "group" },
+  { "group.protocol", NULL, "group" },
 };
 
 /* librdkafka quotes some values in its messages. Any thread may call this. */
@@ -68,6 +75,19 @@ log_line (const rd_kafka_t *handle, int level, const char *facility, const char 
     mill_step_warn (self->step, "%s", line);
 }
 
+/* The answer comes later, since it takes a checkpoint or requests, and they may fail. */
+static void
+note_rebalance (rd_kafka_t *handle, rd_kafka_resp_err_t code, MillKafkaList *offered, void *data)
+{
+  MillKafkaClient *self = data;
+
+  g_clear_pointer (&self->offered, rd_kafka_topic_partition_list_destroy);
+  self->offered = rd_kafka_topic_partition_list_copy (offered);
+  self->rebalance
+      = code == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS ? code : RD_KAFKA_RESP_ERR__REVOKE_PARTITIONS;
+  rd_kafka_yield (handle);
+}
+
 static gboolean
 set (MillKafkaClient *self, const char *name, const char *value, GError **error)
 {
@@ -104,7 +124,15 @@ static gboolean
 configure (MillKafkaClient *self, GError **error)
 {
   const MillKafkaSettings *settings = self->settings;
+  g_autofree char *session_ms
+      = g_strdup_printf ("%d", (int) CLAMP (settings->timeout_ms, MIN_SESSION_MS, MAX_SESSION_MS));
 
+  /* A member outlasts brokers that are down for as long as the run would, and is as quick to see a
+   * new partition as a run with no group. */
+  if (!set (self, "session.timeout.ms", session_ms, error)
+      || !set (self, "topic.metadata.refresh.interval.ms", session_ms, error)
+      || !set (self, "heartbeat.interval.ms", "1000", error))
+    return FALSE;
   /* librdkafka assigns partitions only with a group, even where nothing is committed. */
   if (!set (self, "bootstrap.servers", settings->brokers, error)
       || !set (self, "group.id", *settings->group ? settings->group : PACKAGE, error)
@@ -133,6 +161,7 @@ mill_kafka_client_new (MillStep *step, const MillKafkaSettings *settings, GError
   rd_kafka_conf_set_opaque (self->conf, self);
   rd_kafka_conf_set_error_cb (self->conf, note_trouble);
   rd_kafka_conf_set_log_cb (self->conf, log_line);
+  rd_kafka_conf_set_rebalance_cb (self->conf, note_rebalance);
   if (strchr (settings->brokers, '@'))
     {
       mill_fail (error, _ ("brokers: a user and password go in the properties sasl.username and "
@@ -160,10 +189,97 @@ mill_kafka_client_connect (MillKafkaClient *self, GCancellable *cancellable, GEr
   return mill_fail (error, _ ("properties: %s"), text);
 }
 
+MillKafkaClient *
+mill_kafka_client_connect_uncommitted (const MillKafkaClient *client, GError **error)
+{
+  g_autoptr (MillKafkaClient) self = mill_kafka_client_new (client->step, client->settings, error);
+
+  return self && set (self, "isolation.level", "read_uncommitted", error)
+                 && mill_kafka_client_connect (self, client->cancellable, error)
+             ? g_steal_pointer (&self)
+             : NULL;
+}
+
+char *
+mill_kafka_client_describe_group (const MillKafkaClient *self)
+{
+  g_autofree char *group = mill_message_escape (self->settings->group, -1);
+
+  return g_strdup_printf (_ ("group %s"), group);
+}
+
+char *
+mill_kafka_describe_partition (const char *topic, gint32 id)
+{
+  g_autofree char *escaped = mill_message_escape (topic, -1);
+
+  return g_strdup_printf (_ ("topic %s, partition %d"), escaped, id);
+}
+
+static gboolean
+fail_in_group (const MillKafkaClient *self, const char *reason, GError **error)
+{
+  g_autofree char *group = mill_kafka_client_describe_group (self);
+
+  return mill_kafka_client_fail (self, group, reason, error);
+}
+
+gboolean
+mill_kafka_client_join (MillKafkaClient *self, GError **error)
+{
+  g_autoptr (MillKafkaList) topics = rd_kafka_topic_partition_list_new (1);
+
+  for (GStrv topic = self->settings->topics; *topic; topic++)
+    if (!rd_kafka_topic_partition_list_find (topics, *topic, RD_KAFKA_PARTITION_UA))
+      rd_kafka_topic_partition_list_add (topics, *topic, RD_KAFKA_PARTITION_UA);
+
+  const rd_kafka_resp_err_t code = rd_kafka_subscribe (self->handle, topics);
+
+  self->is_member = !code;
+  return !code || fail_in_group (self, rd_kafka_err2str (code), error);
+}
+
+rd_kafka_resp_err_t
+mill_kafka_client_rebalance (MillKafkaClient *self, const MillKafkaList *partitions)
+{
+  g_autoptr (MillKafkaList) none = rd_kafka_topic_partition_list_new (0);
+
+  /* To librdkafka, only NULL answers a revocation, and only a list an assignment. */
+  if (!partitions && self->rebalance == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS)
+    partitions = none;
+  self->rebalance = RD_KAFKA_RESP_ERR_NO_ERROR;
+  return rd_kafka_assign (self->handle, partitions);
+}
+
+/* rd_kafka_consumer_close() would wait for brokers that are down, and nothing could cancel it. */
+void
+mill_kafka_client_leave (MillKafkaClient *self)
+{
+  if (!self->is_member)
+    return;
+
+  const gint64 deadline_ms = g_get_monotonic_time () / 1000 + LEAVE_MS;
+  rd_kafka_queue_t *events = rd_kafka_queue_new (self->handle);
+
+  self->is_member = FALSE;
+  if (self->rebalance)
+    mill_kafka_client_rebalance (self, NULL);
+  rd_kafka_error_destroy (rd_kafka_consumer_close_queue (self->handle, events));
+  while (!rd_kafka_consumer_closed (self->handle) && g_get_monotonic_time () / 1000 < deadline_ms)
+    {
+      g_autoptr (rd_kafka_event_t) event = rd_kafka_queue_poll (events, MILL_KAFKA_POLL_MS / 10);
+
+      if (rd_kafka_event_type (event) == RD_KAFKA_EVENT_REBALANCE)
+        rd_kafka_assign (self->handle, NULL);
+    }
+  rd_kafka_queue_destroy (events);
+}
+
 void
 mill_kafka_client_free (MillKafkaClient *self)
 {
-  /* There is no group to leave, and closing would wait for brokers that are down. */
+  mill_kafka_client_leave (self);
+  g_clear_pointer (&self->offered, rd_kafka_topic_partition_list_destroy);
   if (self->handle)
     rd_kafka_destroy_flags (self->handle, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
   g_clear_pointer (&self->conf, rd_kafka_conf_destroy);
@@ -229,13 +345,20 @@ is_shut_out (const MillKafkaClient *self)
                        || self->trouble_code == RD_KAFKA_RESP_ERR__SSL);
 }
 
+gboolean
+mill_kafka_is_eviction (rd_kafka_resp_err_t code)
+{
+  return code == RD_KAFKA_RESP_ERR_UNKNOWN_MEMBER_ID || code == RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION
+         || code == RD_KAFKA_RESP_ERR_REBALANCE_IN_PROGRESS
+         || code == RD_KAFKA_RESP_ERR__ASSIGNMENT_LOST
+         || code == RD_KAFKA_RESP_ERR__MAX_POLL_EXCEEDED;
+}
+
 static const char *
 explain (rd_kafka_resp_err_t code)
 {
-  if (code == RD_KAFKA_RESP_ERR_UNKNOWN_MEMBER_ID || code == RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION
-      || code == RD_KAFKA_RESP_ERR_REBALANCE_IN_PROGRESS)
-    return _ ("other consumers are active in it; give this step a group of its own");
-  return rd_kafka_err2str (code);
+  return mill_kafka_is_eviction (code) ? _ ("it no longer counts this run as a member")
+                                       : rd_kafka_err2str (code);
 }
 
 gboolean
@@ -275,19 +398,23 @@ mill_kafka_client_ask (MillKafkaClient *self,
   return FALSE;
 }
 
-rd_kafka_message_t *
-mill_kafka_client_poll (MillKafkaClient *self, int timeout_ms)
+gboolean
+mill_kafka_client_poll (MillKafkaClient *self,
+                        int timeout_ms,
+                        rd_kafka_message_t **message,
+                        GError **error)
 {
-  rd_kafka_message_t *message = rd_kafka_consumer_poll (self->handle, timeout_ms);
+  *message = rd_kafka_consumer_poll (self->handle, timeout_ms);
+  if (*message && (*message)->rkt)
+    return TRUE;
 
-  if (message && message->rkt)
-    return message;
-  /* A fault of the group, which reading does not need. */
-  if (message)
-    {
-      note_trouble (self->handle, message->err, rd_kafka_message_errstr (message), self);
-      rd_kafka_message_destroy (message);
-    }
+  g_autoptr (rd_kafka_message_t) fault = g_steal_pointer (message);
+
   rd_kafka_poll (self->handle, 0);
-  return NULL;
+  if (!fault)
+    return TRUE;
+  note_trouble (self->handle, fault->err, rd_kafka_message_errstr (fault), self);
+  /* Only a member needs the group in order to read. One that is evicted joins again by itself. */
+  return !self->is_member || is_silence (fault->err) || is_passing (fault->err)
+         || mill_kafka_is_eviction (fault->err) || fail_in_group (self, self->trouble, error);
 }

@@ -5,24 +5,34 @@
 #include <glib/gi18n-lib.h>
 
 #include "mill-fail.h"
-#include "mill-message.h"
+#include "mill-kafka-requests.h"
+#include "mill-location.h"
 
-typedef const struct rd_kafka_metadata Metadata;
+/* The text that goes with a committed offset while the rows after it are being published. The
+ * offset that they end before follows it. */
+#define PUBLISHING "rowmill is publishing up to "
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (rd_kafka_event_t, rd_kafka_event_destroy)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (rd_kafka_topic_t, rd_kafka_topic_destroy)
+typedef struct
+{
+  const char *name;
+  int n_partitions;
+} Topic;
 
 struct _MillKafkaOffsets
 {
   MillKafkaClient *client;
-  gboolean follows;
+  const MillKafkaStart *start;
+  gboolean follows, joins;
+  /* It has the partitions that are its to read. */
+  gboolean has_share;
+  GArray *topics;
   GPtrArray *partitions;
   GHashTable *known;
   /* Messages come in long runs from one partition. */
   MillKafkaPartition *recent;
   /* Those before this index are all finished. */
   guint n_finished;
-  gint64 n_passed, n_in_all;
+  gint64 n_passed;
 };
 
 static guint
@@ -42,14 +52,21 @@ is_same_partition (gconstpointer a, gconstpointer b)
 }
 
 MillKafkaOffsets *
-mill_kafka_offsets_new (MillKafkaClient *client, gboolean follows)
+mill_kafka_offsets_new (MillKafkaClient *client,
+                        const MillKafkaStart *start,
+                        gboolean follows,
+                        gboolean joins)
 {
-  MillKafkaOffsets *self = g_new0 (MillKafkaOffsets, 1);
+  MillKafkaOffsets *self = g_new (MillKafkaOffsets, 1);
+  g_autoptr (GHashTable) names = g_hash_table_new (g_str_hash, g_str_equal);
 
-  self->client = client;
-  self->follows = follows;
+  *self = (MillKafkaOffsets){ client, start, follows, joins, .has_share = !joins };
+  self->topics = g_array_new (FALSE, FALSE, sizeof (Topic));
   self->partitions = g_ptr_array_new_with_free_func (g_free);
   self->known = g_hash_table_new (hash_partition, is_same_partition);
+  for (GStrv name = client->settings->topics; *name; name++)
+    if (g_hash_table_add (names, *name))
+      g_array_append_vals (self->topics, &(Topic){ *name }, 1);
   return self;
 }
 
@@ -58,288 +75,330 @@ mill_kafka_offsets_free (MillKafkaOffsets *self)
 {
   g_hash_table_unref (self->known);
   g_ptr_array_unref (self->partitions);
+  g_array_unref (self->topics);
   g_free (self);
 }
 
-char *
-mill_kafka_partition_describe (const MillKafkaPartition *partition)
+static MillKafkaPartition *
+look_up (const MillKafkaOffsets *self, const rd_kafka_topic_partition_t *item)
 {
-  g_autofree char *topic = mill_message_escape (partition->topic, -1);
-
-  return g_strdup_printf (_ ("topic %s, partition %d"), topic, partition->id);
+  return g_hash_table_lookup (self->known, &(MillKafkaPartition){ item->topic, item->partition });
 }
 
-static char *
-describe_group (const MillKafkaOffsets *self)
+static gboolean
+is_unfinished (const MillKafkaPartition *partition)
 {
-  g_autofree char *group = mill_message_escape (self->client->settings->group, -1);
-
-  return g_strdup_printf (_ ("group %s"), group);
+  return partition->is_held && partition->next < partition->end;
 }
 
-/* The requests. */
+static gboolean
+has_rows (const MillKafkaOffsets *self)
+{
+  for (guint i = 0; i < self->partitions->len; i++)
+    if (((const MillKafkaPartition *) self->partitions->pdata[i])->has_rows)
+      return TRUE;
+  return FALSE;
+}
 
-static rd_kafka_resp_err_t
-get_first_fault (const MillKafkaList *list)
+static gboolean
+fail_evicted (const MillKafkaOffsets *self, GError **error)
+{
+  g_autofree char *group = mill_kafka_client_describe_group (self->client);
+
+  return mill_kafka_client_fail (
+      self->client, group,
+      _ ("this run has lost its partitions, so its rows since the last checkpoint are left to their next reader"),
+      error);
+}
+
+/* Taking partitions up. */
+
+/* Where a topic that the group has not read starts. */
+static gboolean
+locate_start (MillKafkaOffsets *self, MillKafkaList *list, GError **error)
 {
   for (int i = 0; i < list->cnt; i++)
-    if (list->elems[i].err)
-      return list->elems[i].err;
-  return RD_KAFKA_RESP_ERR_NO_ERROR;
+    list->elems[i].offset = look_up (self, &list->elems[i])->first_end;
+  return mill_kafka_start_locate (self->client, self->start, list, error);
 }
 
-typedef struct
+static void
+warn_of_repeats (const MillKafkaOffsets *self, const rd_kafka_topic_partition_t *committed)
 {
-  const char *name;
-  /* 0 if there is no such topic. */
-  int n_partitions;
-} Topic;
+  g_autofree char *note = g_strndup (committed->metadata, committed->metadata_size);
+  g_autofree char *place = mill_kafka_describe_partition (committed->topic, committed->partition);
 
-static rd_kafka_resp_err_t
-count_partitions (rd_kafka_t *handle, gpointer data, int timeout_ms)
-{
-  Topic *topic = data;
-  g_autoptr (rd_kafka_topic_t) only = rd_kafka_topic_new (handle, topic->name, NULL);
-  Metadata *metadata = NULL;
-  rd_kafka_resp_err_t code = only ? rd_kafka_metadata (handle, FALSE, only, &metadata, timeout_ms)
-                                  : rd_kafka_last_error ();
-
-  if (!metadata)
-    return code;
-  if (metadata->topic_cnt > 0 && !(code = metadata->topics[0].err))
-    topic->n_partitions = metadata->topics[0].partition_cnt;
-  rd_kafka_metadata_destroy (metadata);
-  return code == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART ? RD_KAFKA_RESP_ERR_NO_ERROR : code;
+  if (note && g_str_has_prefix (note, PUBLISHING))
+    mill_step_warn (
+        self->client->step,
+        _ ("%s: a run ended in the middle of a checkpoint, so its last file may also have the offsets %lld to %lld"),
+        place, (long long) committed->offset,
+        (long long) g_ascii_strtoll (note + strlen (PUBLISHING), NULL, 10) - 1);
 }
 
-static rd_kafka_resp_err_t
-list_topics (rd_kafka_t *handle, gpointer names, int timeout_ms)
+/* Holds the partitions of @list from its offsets on, and adds those with messages to @wanted. */
+static gboolean
+hold (MillKafkaOffsets *self, MillKafkaList *list, MillKafkaList *wanted, GError **error)
 {
-  Metadata *metadata = NULL;
-  const rd_kafka_resp_err_t code = rd_kafka_metadata (handle, TRUE, NULL, &metadata, timeout_ms);
-
-  if (code)
-    return code;
-  for (int i = 0; i < metadata->topic_cnt; i++)
-    if (!metadata->topics[i].err)
-      g_ptr_array_add (names, g_strdup (metadata->topics[i].topic));
-  rd_kafka_metadata_destroy (metadata);
-  return code;
-}
-
-static rd_kafka_resp_err_t
-fetch_committed (rd_kafka_t *handle, gpointer list, int timeout_ms)
-{
-  return rd_kafka_committed (handle, list, timeout_ms) ?: get_first_fault (list);
-}
-
-/* The protocol takes RD_KAFKA_OFFSET_BEGINNING and _END in the place of a time. Unlike the call for
- * watermarks, this one asks each broker once for all its partitions. */
-static rd_kafka_resp_err_t
-fetch_bound (rd_kafka_t *handle, MillKafkaList *list, gint64 bound, int timeout_ms)
-{
+  if (!mill_kafka_start_check_range (self->client, list, error))
+    return FALSE;
   for (int i = 0; i < list->cnt; i++)
     {
-      list->elems[i].offset = bound;
-      list->elems[i].err = RD_KAFKA_RESP_ERR_NO_ERROR;
+      MillKafkaPartition *partition = look_up (self, &list->elems[i]);
+
+      /* Rows that wait for a checkpoint stay this run's only if nobody has read them meanwhile. */
+      if (partition->has_rows && partition->committed != list->elems[i].offset)
+        return fail_evicted (self, error);
+      partition->is_held = TRUE;
+      partition->committed = list->elems[i].offset;
+      partition->next = MAX (partition->next, partition->committed);
+      if (is_unfinished (partition))
+        rd_kafka_topic_partition_list_add (wanted, partition->topic, partition->id)->offset
+            = partition->next;
+    }
+  self->n_finished = 0;
+  return TRUE;
+}
+
+/* A run that does not join its group reads every partition, and only looks at the offsets. */
+static gboolean
+take_alone (MillKafkaOffsets *self,
+            const Topic *topic,
+            MillKafkaList *added,
+            gboolean is_late,
+            GError **error)
+{
+  g_autoptr (MillKafkaList) wanted = rd_kafka_topic_partition_list_new (added->cnt);
+  g_autoptr (MillKafkaList) committed
+      = mill_kafka_fetch_committed (self->client, topic->name, topic->n_partitions, FALSE, error);
+
+  if (!committed)
+    return FALSE;
+  for (int i = 0; i < added->cnt; i++)
+    added->elems[i].offset = committed->elems[added->elems[i].partition].offset;
+  if ((!is_late && !mill_kafka_has_offsets (committed) && !locate_start (self, added, error))
+      || !hold (self, added, wanted, error))
+    return FALSE;
+
+  rd_kafka_error_t *fault = rd_kafka_incremental_assign (self->client->handle, wanted);
+
+  if (!fault)
+    return TRUE;
+  mill_kafka_client_fail (self->client, "librdkafka", rd_kafka_error_string (fault), error);
+  rd_kafka_error_destroy (fault);
+  return FALSE;
+}
+
+static gboolean
+discover_topic (MillKafkaOffsets *self, Topic *topic, GError **error)
+{
+  const int n_known = topic->n_partitions;
+  const int n_partitions = mill_kafka_count_partitions (self->client, topic->name, error);
+
+  if (n_partitions <= n_known)
+    return n_partitions > 0;
+
+  g_autoptr (MillKafkaList) added = mill_kafka_choose_partitions (
+      self->client->settings, topic->name, n_known, n_partitions, error);
+  g_autoptr (MillKafkaList) ends
+      = added ? mill_kafka_find_offsets (self->client, added, RD_KAFKA_OFFSET_END, error) : NULL;
+
+  if (!ends)
+    return FALSE;
+  topic->n_partitions = n_partitions;
+  for (int i = 0; i < ends->cnt; i++)
+    {
+      MillKafkaPartition *partition = g_new (MillKafkaPartition, 1);
+
+      *partition = (MillKafkaPartition){ topic->name, ends->elems[i].partition };
+      partition->first_end = ends->elems[i].offset;
+      partition->end = self->follows ? G_MAXINT64 : partition->first_end;
+      g_ptr_array_add (self->partitions, partition);
+      g_hash_table_add (self->known, partition);
+    }
+  return self->joins || take_alone (self, topic, added, n_known > 0, error);
+}
+
+gboolean
+mill_kafka_offsets_discover (MillKafkaOffsets *self, GError **error)
+{
+  for (guint i = 0; i < self->topics->len; i++)
+    if (!discover_topic (self, &g_array_index (self->topics, Topic, i), error))
+      return FALSE;
+  return TRUE;
+}
+
+/* The group. */
+
+gboolean
+mill_kafka_offsets_join (MillKafkaOffsets *self, const char *earlier_file, GError **error)
+{
+  g_autoptr (GPtrArray) unread = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+
+  for (guint i = 0; i < self->topics->len; i++)
+    {
+      const Topic *topic = &g_array_index (self->topics, Topic, i);
+      g_autoptr (MillKafkaList) committed = mill_kafka_fetch_committed (
+          self->client, topic->name, topic->n_partitions, FALSE, error);
+
+      if (!committed)
+        return FALSE;
+      if (!mill_kafka_has_offsets (committed))
+        g_ptr_array_add (unread, (gpointer) topic->name);
+    }
+  /* Offsets expire for a whole group, so a topic that alone has none is likely new to the list. */
+  return (!earlier_file || unread->len == 0
+          || mill_kafka_start_report_expiry (self->client, (GStrv) unread->pdata, earlier_file,
+                                             unread->len == self->topics->len, error))
+         && mill_kafka_client_join (self->client, error);
+}
+
+/* The member that has a topic's first partition commits the start of all of them at once. So from
+ * then on, a partition with no offset is one that was added later, and is read from its beginning.
+ */
+static gboolean
+commit_start (MillKafkaOffsets *self, const Topic *topic, GError **error)
+{
+  MillKafkaClient *client = self->client;
+
+  if (!rd_kafka_topic_partition_list_find (client->offered, topic->name, 0))
+    return TRUE;
+
+  g_autoptr (MillKafkaList) list
+      = mill_kafka_fetch_committed (client, topic->name, topic->n_partitions, FALSE, error);
+
+  return list
+         && (mill_kafka_has_offsets (list)
+             || (locate_start (self, list, error)
+                 && mill_kafka_start_check_range (client, list, error)
+                 && mill_kafka_commit (client, list, TRUE, error)));
+}
+
+static gboolean
+accept_topic (MillKafkaOffsets *self, const Topic *topic, MillKafkaList *wanted, GError **error)
+{
+  g_autoptr (MillKafkaList) own = rd_kafka_topic_partition_list_new (1);
+  g_autoptr (MillKafkaList) committed
+      = mill_kafka_fetch_committed (self->client, topic->name, topic->n_partitions, TRUE, error);
+
+  if (!committed)
+    return FALSE;
+  for (int id = 0; id < committed->cnt; id++)
+    if (rd_kafka_topic_partition_list_find (self->client->offered, topic->name, id))
+      {
+        rd_kafka_topic_partition_list_add (own, topic->name, id)->offset
+            = committed->elems[id].offset;
+        warn_of_repeats (self, &committed->elems[id]);
+      }
+  return hold (self, own, wanted, error);
+}
+
+gboolean
+mill_kafka_offsets_accept (MillKafkaOffsets *self, GError **error)
+{
+  g_autoptr (MillKafkaList) wanted = rd_kafka_topic_partition_list_new (1);
+  g_autofree char *group = mill_kafka_client_describe_group (self->client);
+  const MillKafkaList *offered = self->client->offered;
+
+  /* The group's leader may have heard of a new partition first. */
+  for (int i = 0; i < offered->cnt; i++)
+    if (!look_up (self, &offered->elems[i]) && !mill_kafka_offsets_discover (self, error))
+      return FALSE;
+  for (int i = 0; i < offered->cnt; i++)
+    if (!look_up (self, &offered->elems[i]))
+      return mill_kafka_client_fail (
+          self->client, group, rd_kafka_err2str (RD_KAFKA_RESP_ERR__UNKNOWN_PARTITION), error);
+
+  for (guint i = 0; i < self->topics->len; i++)
+    if (!commit_start (self, &g_array_index (self->topics, Topic, i), error))
+      return FALSE;
+  for (guint i = 0; i < self->topics->len; i++)
+    if (!accept_topic (self, &g_array_index (self->topics, Topic, i), wanted, error))
+      return FALSE;
+  for (guint i = 0; i < self->partitions->len; i++)
+    {
+      const MillKafkaPartition *partition = self->partitions->pdata[i];
+
+      if (partition->has_rows && !partition->is_held)
+        return fail_evicted (self, error);
     }
 
-  rd_kafka_resp_err_t code
-      = rd_kafka_offsets_for_times (handle, list, timeout_ms) ?: get_first_fault (list);
+  const rd_kafka_resp_err_t code = mill_kafka_client_rebalance (self->client, wanted);
 
-  /* It passes over a partition that has no leader. */
-  for (int i = 0; !code && i < list->cnt; i++)
-    if (list->elems[i].offset < 0)
-      code = RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE;
-  return code;
+  self->has_share = TRUE;
+  return !code || mill_kafka_client_fail (self->client, group, rd_kafka_err2str (code), error);
 }
 
-static rd_kafka_resp_err_t
-fetch_firsts (rd_kafka_t *handle, gpointer list, int timeout_ms)
+static void
+drop_share (MillKafkaOffsets *self)
 {
-  return fetch_bound (handle, list, RD_KAFKA_OFFSET_BEGINNING, timeout_ms);
+  for (guint i = 0; i < self->partitions->len; i++)
+    ((MillKafkaPartition *) self->partitions->pdata[i])->is_held = FALSE;
+  self->has_share = FALSE;
 }
 
-static rd_kafka_resp_err_t
-fetch_ends (rd_kafka_t *handle, gpointer list, int timeout_ms)
+void
+mill_kafka_offsets_release (MillKafkaOffsets *self)
 {
-  return fetch_bound (handle, list, RD_KAFKA_OFFSET_END, timeout_ms);
+  drop_share (self);
+  mill_kafka_client_rebalance (self->client, NULL);
 }
 
-typedef struct
+void
+mill_kafka_offsets_leave (MillKafkaOffsets *self)
 {
-  MillKafkaList *list;
-  rd_kafka_queue_t *answers;
-  gboolean is_sent;
-} Commit;
+  if (has_rows (self))
+    return;
+  drop_share (self);
+  mill_kafka_client_leave (self->client);
+}
 
-/* A commit is sent again only once it has failed, so that an old one cannot overtake a new one. */
-static rd_kafka_resp_err_t
-send_commit (rd_kafka_t *handle, gpointer data, int timeout_ms)
+gboolean
+mill_kafka_offsets_are_held (const MillKafkaOffsets *self)
 {
-  Commit *commit = data;
-  const rd_kafka_resp_err_t code
-      = commit->is_sent ? RD_KAFKA_RESP_ERR_NO_ERROR
-                        : rd_kafka_commit_queue (handle, commit->list, commit->answers, NULL, NULL);
+  return self->has_share && !rd_kafka_assignment_lost (self->client->handle);
+}
 
-  if (code)
-    return code;
+gboolean
+mill_kafka_offsets_prepare_commit (MillKafkaOffsets *self, GError **error)
+{
+  g_autoptr (MillKafkaList) list = rd_kafka_topic_partition_list_new (1);
 
-  g_autoptr (rd_kafka_event_t) answer = rd_kafka_queue_poll (commit->answers, timeout_ms);
+  for (guint i = 0; i < self->partitions->len; i++)
+    {
+      const MillKafkaPartition *each = self->partitions->pdata[i];
+      rd_kafka_topic_partition_t *item;
 
-  commit->is_sent = !answer;
-  if (!answer)
-    return RD_KAFKA_RESP_ERR__IN_PROGRESS;
-  return rd_kafka_event_error (answer)
-             ?: get_first_fault (rd_kafka_event_topic_partition_list (answer));
+      if (!each->has_rows)
+        continue;
+      if (!mill_kafka_offsets_are_held (self))
+        return fail_evicted (self, error);
+      item = rd_kafka_topic_partition_list_add (list, each->topic, each->id);
+      item->offset = each->committed;
+      item->metadata = g_strdup_printf (PUBLISHING "%lld", (long long) each->next);
+      item->metadata_size = strlen (item->metadata);
+    }
+  return mill_kafka_commit (self->client, list, TRUE, error);
 }
 
 gboolean
 mill_kafka_offsets_commit (MillKafkaOffsets *self, GError **error)
 {
   g_autoptr (MillKafkaList) list = rd_kafka_topic_partition_list_new ((int) self->partitions->len);
-  g_autofree char *group = describe_group (self);
-  g_autofree char *what = g_strdup_printf (_ ("%s: cannot commit its offsets"), group);
-  Commit commit = { list, rd_kafka_queue_new (self->client->handle) };
+  const gboolean is_needed = has_rows (self);
 
-  /* Those that have not moved too, since a broker forgets an offset that is not renewed. */
+  /* Those that have not moved too, since old brokers forget an offset that is not renewed. */
   for (guint i = 0; i < self->partitions->len; i++)
     {
-      const MillKafkaPartition *each = self->partitions->pdata[i];
+      MillKafkaPartition *each = self->partitions->pdata[i];
 
+      if (!each->is_held)
+        continue;
       rd_kafka_topic_partition_list_add (list, each->topic, each->id)->offset = each->next;
+      each->committed = each->next;
+      each->has_rows = FALSE;
     }
-
-  const gboolean ok = mill_kafka_client_ask (self->client, send_commit, &commit, what, error);
-
-  rd_kafka_queue_destroy (commit.answers);
-  return ok;
-}
-
-/* Where to start. */
-
-static gboolean
-fail_unknown_topic (MillKafkaOffsets *self, const char *name, GError **error)
-{
-  g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (1, g_free, TRUE);
-
-  mill_kafka_client_ask (self->client, list_topics, names, "", NULL);
-  return mill_fail_unknown (error, _ ("there is no topic %s"), name,
-                            (const char *const *) names->pdata);
-}
-
-/* @committed is negative if there is none. */
-static gboolean
-choose_start (const MillKafkaOffsets *self,
-              MillKafkaPartition *partition,
-              gint64 committed,
-              gint64 first,
-              gboolean is_late,
-              GError **error)
-{
-  const MillKafkaSettings *settings = self->client->settings;
-  const long long end = partition->end;
-
-  /* A partition that was added during the run has only messages that came since its start. */
-  if (committed < 0)
-    committed = settings->start == MILL_KAFKA_START_LATEST && !is_late ? end : first;
-  partition->next = committed >= first && committed <= end ? committed : first;
-  if (partition->next == committed)
-    return TRUE;
-
-  g_autofree char *place = mill_kafka_partition_describe (partition);
-  g_autofree char *gap = g_strdup_printf (
-      committed < first
-          ? _ ("%s: the group is at offset %lld, but the messages before %lld have been deleted")
-          : _ ("%s: the group is at offset %lld, but the partition ends at %lld"),
-      place, (long long) committed, committed < first ? (long long) first : end);
-
-  if (settings->on_gap == MILL_KAFKA_GAP_SKIP)
-    mill_step_warn (self->client->step, "%s", gap);
-  else
-    g_set_error (error, MILL_ERROR, MILL_ERROR_FAILED,
-                 _ ("%s; with on-gap set to skip, reading goes on at its earliest message"), gap);
-  return settings->on_gap == MILL_KAFKA_GAP_SKIP;
-}
-
-static gint64
-get_offset (const MillKafkaList *list, const MillKafkaPartition *partition)
-{
-  return rd_kafka_topic_partition_list_find (list, partition->topic, partition->id)->offset;
-}
-
-/* Starts on the partitions of the topic @name that are in @committed, which gets their offsets. */
-static gboolean
-add_partitions (MillKafkaOffsets *self,
-                const char *name,
-                MillKafkaList *committed,
-                const char *what,
-                GError **error)
-{
-  MillKafkaClient *client = self->client;
-  g_autoptr (MillKafkaList) firsts = rd_kafka_topic_partition_list_copy (committed);
-  g_autoptr (MillKafkaList) ends = rd_kafka_topic_partition_list_copy (committed);
-  g_autoptr (MillKafkaList) wanted = rd_kafka_topic_partition_list_new (committed->cnt);
-  g_autofree char *group = describe_group (self);
-  const gboolean is_late = g_hash_table_contains (self->known, &(MillKafkaPartition){ name, 0 });
-
-  if ((*client->settings->group
-       && !mill_kafka_client_ask (client, fetch_committed, committed, group, error))
-      || !mill_kafka_client_ask (client, fetch_firsts, firsts, what, error)
-      || !mill_kafka_client_ask (client, fetch_ends, ends, what, error))
-    return FALSE;
-  for (int i = 0; i < committed->cnt; i++)
-    {
-      MillKafkaPartition *partition = g_new (MillKafkaPartition, 1);
-
-      *partition = (MillKafkaPartition){ name, committed->elems[i].partition };
-      g_ptr_array_add (self->partitions, partition);
-      g_hash_table_add (self->known, partition);
-      partition->end = get_offset (ends, partition);
-      if (!choose_start (self, partition, committed->elems[i].offset,
-                         get_offset (firsts, partition), is_late, error))
-        return FALSE;
-      self->n_in_all += partition->end - partition->next;
-      if (self->follows)
-        partition->end = G_MAXINT64;
-      if (partition->next < partition->end)
-        rd_kafka_topic_partition_list_add (wanted, name, partition->id)->offset = partition->next;
-    }
-
-  rd_kafka_error_t *fault = rd_kafka_incremental_assign (client->handle, wanted);
-
-  if (!fault)
-    return TRUE;
-  mill_kafka_client_fail (client, what, rd_kafka_error_string (fault), error);
-  rd_kafka_error_destroy (fault);
-  return FALSE;
-}
-
-static gboolean
-discover_topic (MillKafkaOffsets *self, const char *name, GError **error)
-{
-  g_autoptr (MillKafkaList) added = rd_kafka_topic_partition_list_new (1);
-  g_autofree char *escaped = mill_message_escape (name, -1);
-  g_autofree char *what = g_strdup_printf (_ ("topic %s"), escaped);
-  Topic topic = { name };
-
-  if (!mill_kafka_client_ask (self->client, count_partitions, &topic, what, error))
-    return FALSE;
-  if (topic.n_partitions == 0)
-    return fail_unknown_topic (self, name, error);
-  for (int id = 0; id < topic.n_partitions; id++)
-    if (!g_hash_table_contains (self->known, &(MillKafkaPartition){ name, id }))
-      rd_kafka_topic_partition_list_add (added, name, id);
-  return added->cnt == 0 || add_partitions (self, name, added, what, error);
-}
-
-gboolean
-mill_kafka_offsets_discover (MillKafkaOffsets *self, GError **error)
-{
-  for (GStrv topic = self->client->settings->topics; *topic; topic++)
-    if (!discover_topic (self, *topic, error))
-      return FALSE;
-  return TRUE;
+  return mill_kafka_commit (self->client, list, is_needed, error);
 }
 
 /* Reading. */
@@ -351,7 +410,7 @@ mill_kafka_offsets_find (MillKafkaOffsets *self, const rd_kafka_message_t *messa
 
   if (!self->recent || !is_same_partition (self->recent, &key))
     self->recent = g_hash_table_lookup (self->known, &key);
-  return self->recent && self->recent->next < self->recent->end ? self->recent : NULL;
+  return self->recent && is_unfinished (self->recent) ? self->recent : NULL;
 }
 
 void
@@ -377,14 +436,29 @@ mill_kafka_offsets_get_unfinished (MillKafkaOffsets *self)
     {
       const MillKafkaPartition *partition = self->partitions->pdata[self->n_finished];
 
-      if (partition->next < partition->end)
+      if (is_unfinished (partition))
         return partition;
     }
   return NULL;
 }
 
+gboolean
+mill_kafka_offsets_are_finished (MillKafkaOffsets *self)
+{
+  return !self->follows && self->has_share && !mill_kafka_offsets_get_unfinished (self);
+}
+
 void
 mill_kafka_offsets_report (const MillKafkaOffsets *self)
 {
-  mill_step_set_progress (self->client->step, self->n_passed, self->follows ? -1 : self->n_in_all);
+  gint64 n_in_all = self->n_passed;
+
+  for (guint i = 0; !self->follows && i < self->partitions->len; i++)
+    {
+      const MillKafkaPartition *partition = self->partitions->pdata[i];
+
+      if (is_unfinished (partition))
+        n_in_all += partition->end - partition->next;
+    }
+  mill_step_set_progress (self->client->step, self->n_passed, self->follows ? -1 : n_in_all);
 }

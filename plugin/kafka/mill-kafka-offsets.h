@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mill-kafka-client.h"
+#include "mill-kafka-start.h"
 
 G_BEGIN_DECLS
 
@@ -12,20 +12,49 @@ typedef struct
   gint64 next;
   /* The offset at which reading stops. G_MAXINT64 while following. */
   gint64 end;
+  /* Where it ended when the run first saw it. */
+  gint64 first_end;
+  gint64 committed;
+  /* It is this run's to read. */
+  gboolean is_held;
+  /* It has given rows since the last commit. */
+  gboolean has_rows;
 } MillKafkaPartition;
 
-/* How far a run has got in each partition of its topics. The consumer takes them all and never
- * joins its group, so no rebalance can take one away between a row and its checkpoint, and a run
- * after a crash need not wait for the dead one's session to end. */
+/* Which partitions a run reads, and how far it has got in each. A run that @joins its group reads
+ * the share that the group gives it, and commits. Any other reads them all, and commits nothing. */
 typedef struct _MillKafkaOffsets MillKafkaOffsets;
 
-MillKafkaOffsets *mill_kafka_offsets_new (MillKafkaClient *client, gboolean follows);
+MillKafkaOffsets *mill_kafka_offsets_new (MillKafkaClient *client,
+                                          const MillKafkaStart *start,
+                                          gboolean follows,
+                                          gboolean joins);
 void mill_kafka_offsets_free (MillKafkaOffsets *offsets);
 
-/* Starts to fetch the partitions that it does not know yet. */
+/* Looks for partitions that it does not know yet. */
 gboolean mill_kafka_offsets_discover (MillKafkaOffsets *offsets, GError **error);
 
-/* The partition of @message, or NULL if that has been read to its end. */
+/* @earlier_file, if it is not NULL, shows that the group must have had offsets. */
+gboolean
+mill_kafka_offsets_join (MillKafkaOffsets *offsets, const char *earlier_file, GError **error);
+
+/* The answers to a rebalance. Rows that are not committed when their partition is released must
+ * not be published, unless the next share has that partition as it was: else accepting fails. */
+gboolean mill_kafka_offsets_accept (MillKafkaOffsets *offsets, GError **error);
+void mill_kafka_offsets_release (MillKafkaOffsets *offsets);
+
+/* Leaves the group, unless rows are still to be committed. */
+void mill_kafka_offsets_leave (MillKafkaOffsets *offsets);
+
+/* Whether it has a share, and as far as it knows has not been evicted. */
+gboolean mill_kafka_offsets_are_held (const MillKafkaOffsets *offsets);
+
+/* Before rows are published: has the group confirm that their partitions are still this run's, and
+ * leaves a note by which the next run can tell that the commit never came. */
+gboolean mill_kafka_offsets_prepare_commit (MillKafkaOffsets *offsets, GError **error);
+gboolean mill_kafka_offsets_commit (MillKafkaOffsets *offsets, GError **error);
+
+/* The partition of @message, or NULL if that is not held or has been read to its end. */
 MillKafkaPartition *mill_kafka_offsets_find (MillKafkaOffsets *offsets,
                                              const rd_kafka_message_t *message);
 
@@ -35,13 +64,9 @@ mill_kafka_offsets_advance (MillKafkaOffsets *offsets, MillKafkaPartition *parti
 
 /* Some partition that has not been read to its end, or NULL. */
 const MillKafkaPartition *mill_kafka_offsets_get_unfinished (MillKafkaOffsets *offsets);
+gboolean mill_kafka_offsets_are_finished (MillKafkaOffsets *offsets);
 
 /* Tells the run how far it has got. */
 void mill_kafka_offsets_report (const MillKafkaOffsets *offsets);
-
-gboolean mill_kafka_offsets_commit (MillKafkaOffsets *offsets, GError **error);
-
-/* For messages. */
-char *mill_kafka_partition_describe (const MillKafkaPartition *partition);
 
 G_END_DECLS

@@ -6,14 +6,16 @@
 
 G_BEGIN_DECLS
 
-/* A row for each message: key, value, topic, partition, offset, timestamp and chosen headers. */
-MillLayout *mill_kafka_layout_new (const MillKafkaSettings *settings);
+/* A row for each message: key, value, topic, partition, offset, timestamp, the chosen headers and
+ * the mark of a tombstone. With @is_raw, as on the error hop, no bytes are taken for text. */
+MillLayout *mill_kafka_layout_new (const MillKafkaSettings *settings, gboolean is_raw);
 
-/* Appends to a batch of that layout. If the message's headers are damaged, it appends nothing and
- * returns the fault. */
-rd_kafka_resp_err_t mill_kafka_append_row (MillStep *step,
-                                           const MillKafkaSettings *settings,
-                                           MillBatch *batch,
-                                           const rd_kafka_message_t *message);
+/* Appends to a batch of that layout. A message that does not fit it takes the error hop, or fails.
+ */
+gboolean mill_kafka_append_row (MillStep *step,
+                                const MillKafkaSettings *settings,
+                                MillBatch *batch,
+                                const rd_kafka_message_t *message,
+                                GError **error);
 
 G_END_DECLS

@@ -14,16 +14,15 @@ typedef struct
 {
   char *brokers;
   GStrv topics;
+  GStrv partitions;
   char *group;
-  enum
-  {
-    MILL_KAFKA_START_EARLIEST,
-    MILL_KAFKA_START_LATEST,
-  } start;
+  char *start;
   gboolean follow;
   gint64 limit;
   MillKafkaType key_type, value_type;
+  gboolean replace_invalid_utf8;
   MillTable *headers;
+  char *tombstone_field;
   gint64 checkpoint_interval_ms, checkpoint_messages;
   enum
   {

@@ -1,4 +1,4 @@
-"""librdkafka by way of ctypes: a producer, and the mock cluster, which listens on loopback."""
+"""librdkafka by way of ctypes: a producer that also administers, and the mock cluster, which listens on loopback."""
 
 import ctypes
 from ctypes import c_char_p, c_int, c_int64, c_size_t, c_void_p
@@ -10,8 +10,8 @@ from support import rowmill
 END, TOPIC, PARTITION, VALUE, KEY, FLAGS, TIMESTAMP, HEADER = 0, 1, 3, 4, 5, 7, 8, 9
 COPY = 2
 # Kafka's numbers for requests and faults.
-FETCH, OFFSET_COMMIT = 1, 8
-NOT_LEADER, COORDINATOR_LOADING, GROUP_NOT_AUTHORIZED = 6, 14, 30
+FETCH, OFFSET_COMMIT, JOIN_GROUP = 1, 8, 11
+NOT_LEADER, COORDINATOR_LOADING, UNKNOWN_MEMBER, GROUP_NOT_AUTHORIZED = 6, 14, 25, 30
 
 
 @cache
@@ -38,7 +38,14 @@ def sized(data):
     return c_char_p(data), c_size_t(len(data or b""))
 
 
+def new(name, *arguments):
+    return c_void_p(call(name, *arguments, gives=c_void_p))
+
+
 class Producer:
+    # The properties that a consumer of this cluster needs.
+    properties = {}
+
     def __init__(self, brokers, **properties):
         self.brokers = brokers
         self.client = new_client(**{"bootstrap.servers": brokers, "linger.ms": "1"}, **properties)
@@ -58,14 +65,37 @@ class Producer:
             assert call("producev", self.client, *words, END) == 0
         assert call("flush", self.client, 60_000) == 0
 
-    def transact(self, topic, *values, commit):
-        assert not call("begin_transaction", self.client, gives=c_void_p)
-        self.send(topic, *values)
-        ending = "commit_transaction" if commit else "abort_transaction"
-        assert not call(ending, self.client, 60_000, gives=c_void_p)
+    def transact(self, verb):
+        """The verb is one of: begin, commit, abort."""
+        assert not call(f"{verb}_transaction", self.client, 60_000, gives=c_void_p)
+
+    def administer(self, request, item):
+        answers = new("queue_new", self.client)
+        call(request, self.client, ctypes.byref(item), c_size_t(1), None, answers)
+        answer = new("queue_poll", answers, 120_000)
+        assert answer and call("event_error", answer) == 0
+        call("event_destroy", answer)
+        call("queue_destroy", answers)
+
+    def create(self, topic, n_partitions=1, **settings):
+        item = new("NewTopic_new", topic, n_partitions, 1, None, c_size_t(0))
+        for name, value in settings.items():
+            assert call("NewTopic_set_config", item, name, value) == 0
+        self.administer("CreateTopics", item)
+
+    def grow(self, topic, n_partitions):
+        item = new("NewPartitions_new", topic, c_size_t(n_partitions), None, c_size_t(0))
+        self.administer("CreatePartitions", item)
+
+    def forget(self, group):
+        """Does what a broker does to a group that has been idle for a week."""
+        self.administer("DeleteGroups", new("DeleteGroup_new", group))
 
 
 class MockCluster(Producer):
+    # The mock lets a group wait for most of a session whenever a member has left.
+    properties = {"session.timeout.ms": "4000", "heartbeat.interval.ms": "200"}
+
     def __init__(self):
         self.owner = new_client()
         self.mock = c_void_p(call("mock_cluster_new", self.owner, 1, gives=c_void_p))

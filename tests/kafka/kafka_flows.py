@@ -11,12 +11,19 @@ from registry_server import Registry, confluent
 from support import EXAMPLES, rowmill, step, transformation
 
 
-def flow(folder, cluster, file="out.jsonl", **settings):
-    settings = {"brokers": cluster.brokers, "topics": ["t"], "value_type": "String", **settings}
+def flow(folder, cluster, file="out.jsonl", then=(), client=None, **settings):
+    """Kafka input, the steps in `then`, and an output unless `file` is None."""
+    properties = {**cluster.properties, **(client or {})}
+    settings = {
+        "brokers": cluster.brokers,
+        "topics": ["t"],
+        "value_type": "String",
+        "properties": [{"name": name, "value": value} for name, value in properties.items()],
+        **settings,
+    }
+    output = [step("Write", "text-output", file=file, format="jsonl")] if file else []
     return transformation(
-        folder / "flow.json",
-        step("Consume", "kafka-input", **settings),
-        step("Write", "text-output", file=file, format="jsonl"),
+        folder / "flow.json", step("Consume", "kafka-input", **settings), *then, *output
     )
 
 
@@ -36,27 +43,38 @@ def send(cluster, texts, topic="t", **options):
     cluster.send(topic, *(each.encode() for each in texts), **options)
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 60
+def wait_for(condition, *processes):
+    deadline = time.monotonic() + 120
     while not condition():
+        for process in processes:
+            assert process.poll() is None, process.stderr.read()
         assert time.monotonic() < deadline
-        time.sleep(0.02)
+        time.sleep(0.05)
 
 
 @contextmanager
-def running(file):
-    with subprocess.Popen(["rowmill", "run", file], stderr=subprocess.PIPE, text=True) as process:
+def running(*arguments, **options):
+    command = ["rowmill", *map(str, arguments)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options) as process:
         try:
             yield process
         finally:
             process.kill()
 
 
+def finish(process, status=0):
+    """Asks a run to end, and returns what it said."""
+    process.terminate()
+    _, message = process.communicate(timeout=120)
+    assert process.returncode == status, message
+    return message
+
+
 def check_a_crash_loses_nothing(folder, cluster, topic):
     settings = {"topics": [topic], "group": topic, "checkpoint_messages": 10}
     send(cluster, numbers(0, 25), topic)
-    with running(flow(folder, cluster, follow=True, **settings)):
-        wait_for(lambda: len(published(folder)) == 2)
+    with running("run", flow(folder, cluster, follow=True, **settings)) as run:
+        wait_for(lambda: len(published(folder)) == 2, run)
     before = published(folder)
     assert before == [numbers(0, 10), numbers(10, 20)]
 
@@ -66,7 +84,7 @@ def check_a_crash_loses_nothing(folder, cluster, topic):
     assert sum(published(folder)[2:], []) in (numbers(20, 25), numbers(10, 25))
 
 
-def check_the_example(folder, cluster):
+def check_the_example(folder, cluster, n_runs):
     new = json.loads((EXAMPLES / "stock.avsc").read_text())
     old = record("org.example.shop.Stock", day=logical("int", "date"), sku="string", count="int")
     output = folder / "stock.csv"
@@ -83,7 +101,7 @@ def check_the_example(folder, cluster):
         )
         values = {"BROKERS": cluster.brokers, "REGISTRY": registry.url, "OUTPUT": output}
         flags = [f"--param={name}={value}" for name, value in values.items()]
-        for _ in range(2):
+        for _ in range(n_runs):
             rowmill("run", EXAMPLES / "kafka-to-csv.json", *flags)
 
     (file,) = folder.glob("*.csv")

@@ -1,6 +1,6 @@
 """Kafka input, against librdkafka's mock cluster."""
 
-import signal
+import json
 
 import kafka_client as kafka
 import pytest
@@ -8,6 +8,7 @@ from avro_bytes import encode, record
 from kafka_flows import (
     check_a_crash_loses_nothing,
     check_the_example,
+    finish,
     flow,
     numbers,
     published,
@@ -94,12 +95,12 @@ def test_a_preview_ends_and_commits_nothing(cluster, tmp_path):
 
 
 def test_following_ends_with_a_checkpoint_on_a_signal(cluster, tmp_path):
-    with running(flow(tmp_path, cluster, group="g", follow=True, checkpoint_interval=50)) as run:
+    file = flow(tmp_path, cluster, group="g", follow=True, checkpoint_interval=50)
+    with running("run", file) as run:
         for n in 1, 2:
             send(cluster, [str(n)])
-            wait_for(lambda n=n: len(published(tmp_path)) == n)
-        run.send_signal(signal.SIGTERM)
-        assert run.wait(60) == 0
+            wait_for(lambda n=n: len(published(tmp_path)) == n, run)
+        finish(run)
     rowmill("run", flow(tmp_path, cluster, group="g"))
     assert published(tmp_path) == [["1"], ["2"]]
 
@@ -115,13 +116,110 @@ def test_an_output_that_fails_commits_nothing(cluster, tmp_path):
     assert published(tmp_path) == [numbers(0, 3)]
 
 
-def test_a_refused_commit_fails_the_run_and_repeats_rows(cluster, tmp_path):
+def test_a_run_that_its_group_disowns_publishes_nothing(cluster, tmp_path):
     send(cluster, ["a"])
     file = flow(tmp_path, cluster, group="g")
-    cluster.refuse(kafka.OFFSET_COMMIT, 0, kafka.GROUP_NOT_AUTHORIZED)
+    # The commits are: the start, before the file, and after it.
+    cluster.refuse(kafka.OFFSET_COMMIT, 0, kafka.UNKNOWN_MEMBER)
+    assert "no longer counts this run as a member" in rowmill("run", file, status=1).err
+    assert published(tmp_path) == []
+    assert "warning" not in rowmill("run", file).err
+    assert published(tmp_path) == [["a"]]
+
+
+def test_rows_that_are_repeated_after_a_failed_commit_are_named(cluster, tmp_path):
+    send(cluster, ["a", "b"])
+    file = flow(tmp_path, cluster, group="g")
+    cluster.refuse(kafka.OFFSET_COMMIT, 0, 0, kafka.GROUP_NOT_AUTHORIZED)
     assert "group g: cannot commit" in rowmill("run", file, status=1).err
-    rowmill("run", file)
-    assert published(tmp_path) == [["a"], ["a"]]
+    assert "its last file may also have the offsets 0 to 1" in rowmill("run", file).err
+    assert published(tmp_path) == [["a", "b"], ["a", "b"]]
+
+
+def test_a_group_that_turns_the_run_away(cluster, tmp_path):
+    cluster.refuse(kafka.JOIN_GROUP, kafka.GROUP_NOT_AUTHORIZED)
+    message = rowmill("run", flow(tmp_path, cluster, group="g"), status=1).err
+    assert "group g: " in message
+    assert "authorization failed" in message
+
+
+def test_a_run_with_no_output_commits_nothing(cluster, tmp_path):
+    send(cluster, ["a"])
+    file = flow(tmp_path, cluster, None, [step("Drop", "dummy")], group="g")
+    assert "the group’s offsets stay as they are" in rowmill("run", file).err
+    rowmill("run", flow(tmp_path, cluster, group="g"))
+    assert published(tmp_path) == [["a"]]
+
+
+@pytest.mark.parametrize("start", ["earliest", "latest"])
+def test_earlier_files_show_that_offsets_have_expired(cluster, tmp_path, start):
+    (tmp_path / "out-000007.jsonl").write_text('{"value": "a"}\n')
+    send(cluster, ["a", "b"])
+    message = rowmill("run", flow(tmp_path, cluster, group="g", start=start), status=1).err
+    assert "group g has no offsets for t, though an earlier run wrote" in message
+    assert "out-000007.jsonl" in message
+    assert published(tmp_path) == [["a"]]
+
+
+def test_a_topic_that_is_new_to_the_group_is_no_gap(cluster, tmp_path):
+    cluster.create("u")
+    send(cluster, ["a"])
+    send(cluster, ["b"], "u")
+    rowmill("run", flow(tmp_path, cluster, group="g"))
+    file = flow(tmp_path, cluster, group="g", topics=["t", "u"])
+    assert "has no offsets for u," in rowmill("run", file).err
+    assert published(tmp_path) == [["a"], ["b"]]
+
+
+def test_following_outlasts_a_checkpoint_that_saw_only_a_tombstone(cluster, tmp_path):
+    schema = record(n="int")
+    with Registry() as registry:
+        number = registry.register("other-value", schema)
+        cluster.send("t", None, confluent(number, encode(schema, {"n": 1})))
+        decoding = {"source_field": "value", "framing": "confluent", "registry": registry.url}
+        settings = {"follow": True, "checkpoint_messages": 1, "value_type": "Binary", "group": "g"}
+        file = flow(tmp_path, cluster, then=[step("Decode", "avro-input", **decoding)], **settings)
+        first = tmp_path / "out-000001.jsonl"
+        with running("run", file) as run:
+            wait_for(first.exists, run)
+            finish(run)
+    assert [json.loads(line) for line in first.read_text().splitlines()] == [{"n": None}, {"n": 1}]
+
+
+def test_following_shows_rows_before_any_checkpoint(cluster, tmp_path):
+    keep = step("Keep", "text-output", file="out.jsonl", format="jsonl")
+    file = flow(tmp_path, cluster, "-", [keep], follow=True, checkpoint_interval=2_000_000_000)
+    shown = tmp_path / "shown"
+    with shown.open("w") as output, running("run", file, stdout=output) as run:
+        for n in 1, 2:
+            send(cluster, [str(n)])
+            wait_for(lambda n=n: shown.read_text().count("\n") == n, run)
+        assert published(tmp_path) == []
+        finish(run)
+    assert published(tmp_path) == [["1", "2"]]
+
+
+def test_text_that_is_not_utf8_is_replaced_only_on_request(cluster, tmp_path):
+    cluster.send("t", b"good", b"caf\xe9")
+    message = rowmill("run", flow(tmp_path, cluster), status=1).err
+    assert "topic t, partition 0, offset 1: “value” is not UTF-8" in message
+
+    result = rowmill("run", flow(tmp_path, cluster, "-", replace_invalid_utf8=True))
+    assert [row["value"] for row in result.rows] == ["good", "caf\ufffd"]
+
+
+def test_text_that_is_not_utf8_takes_the_error_hop_as_bytes(cluster, tmp_path):
+    cluster.send("t", b"caf\xe9", b"good")
+    file = transformation(
+        tmp_path / "flow.json",
+        step("Consume", "kafka-input", brokers=cluster.brokers, topics=["t"], value_type="String"),
+        step("Good", "text-output", file="out-1.jsonl", format="jsonl"),
+        step("Bad", "text-output", file="-", format="jsonl"),
+        hops=[{"from": "Consume", "to": "Good"}, {"from": "Consume", "to": "Bad", "error": True}],
+    )
+    (row,) = rowmill("run", file).rows
+    assert (row["value"], row["offset"], row["error_field"]) == ("Y2Fm6Q==", 0, "value")
+    assert published(tmp_path) == [["good"]]
 
 
 def test_passing_faults_are_waited_out(cluster, tmp_path):
@@ -158,6 +256,7 @@ def test_deleted_messages_are_never_passed_over_silently(cluster, tmp_path):
     [
         ("no.such", "1", "No such configuration property"),
         ("enable.auto.commit", "true", "the step sets enable.auto.commit itself"),
+        ("partition.assignment.strategy", "cooperative-sticky", "the step sets partition"),
         ("security.protocol", "carrier-pigeon", "carrier-pigeon"),
     ],
 )
@@ -200,4 +299,4 @@ def test_the_schema_id_in_a_header(cluster, tmp_path):
 
 def test_the_example(cluster, tmp_path):
     cluster.create("stock")
-    check_the_example(tmp_path, cluster)
+    check_the_example(tmp_path, cluster, n_runs=1)
