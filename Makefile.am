@@ -52,6 +52,7 @@ include src/engine/Makefile.inc
 include src/kettle/Makefile.inc
 include src/cli/Makefile.inc
 include src/python/Makefile.inc
+include plugin/Makefile.inc
 include plugin/avro/Makefile.inc
 include plugin/basic/Makefile.inc
 include plugin/kafka/Makefile.inc

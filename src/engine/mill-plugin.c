@@ -9,12 +9,21 @@
 #include "mill-fail.h"
 #include "mill-message.h"
 
+#define MANIFEST "manifest.ini"
+
+typedef struct
+{
+  char *path;
+  /* The ids of its steps, or NULL if its folder's manifest does not list it. */
+  GStrv step_ids;
+  gboolean is_tried;
+} Module;
+
 /* Guards all of the below. A module registers its steps while it is held. */
 static GRecMutex lock;
 static GIOExtensionPoint *extension_point;
-/* The files of all modules, of which the first @n_loaded have been tried. */
+/* Every Module, in the order in which they are searched. */
 static GPtrArray *modules;
-static guint n_loaded;
 static GString *problems;
 
 static GIOExtensionPoint *
@@ -29,9 +38,9 @@ get_extension_point (void)
 }
 
 static int
-compare_names (gconstpointer a, gconstpointer b)
+compare_paths (gconstpointer a, gconstpointer b)
 {
-  return strcmp (*(char *const *) a, *(char *const *) b);
+  return strcmp ((*(const Module *const *) a)->path, (*(const Module *const *) b)->path);
 }
 
 /* A module hides those of the same name in later folders, whose types would clash with its own. */
@@ -39,17 +48,23 @@ static void
 add_folder (const char *folder, GHashTable *seen)
 {
   g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
-  GPtrArray *found = g_ptr_array_new_with_free_func (g_free);
+  g_autofree char *manifest_path = g_build_filename (folder, MANIFEST, NULL);
+  g_autoptr (GKeyFile) manifest = g_key_file_new ();
+  GPtrArray *found = g_ptr_array_new ();
   const char *name;
 
+  g_key_file_load_from_file (manifest, manifest_path, G_KEY_FILE_NONE, NULL);
   while (dir && (name = g_dir_read_name (dir)))
     if (g_str_has_suffix (name, "." G_MODULE_SUFFIX) && g_hash_table_add (seen, g_strdup (name)))
       {
         g_autofree char *path = g_build_filename (folder, name, NULL);
+        Module *module = g_new0 (Module, 1);
 
-        g_ptr_array_add (found, g_canonicalize_filename (path, NULL));
+        module->path = g_canonicalize_filename (path, NULL);
+        module->step_ids = g_key_file_get_string_list (manifest, "Steps", name, NULL, NULL);
+        g_ptr_array_add (found, module);
       }
-  g_ptr_array_sort (found, compare_names);
+  g_ptr_array_sort (found, compare_paths);
   g_ptr_array_extend_and_steal (modules, found);
 }
 
@@ -61,7 +76,7 @@ find_modules (void)
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   Dl_info library;
 
-  modules = g_ptr_array_new_with_free_func (g_free);
+  modules = g_ptr_array_new ();
   for (char **folder = folders; *folder; folder++)
     add_folder (*folder, seen);
 
@@ -86,25 +101,16 @@ add_problem (const char *path, const char *reason)
     problems = g_string_new (escaped);
 }
 
-/* Returns FALSE if none is left. */
-static gboolean
-load_next_module (void)
+static void
+load_module (const char *path)
 {
-  const char *path;
-  GModule *module;
+  GModule *module = g_module_open (path, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
   gpointer abi, load;
 
-  if (!modules)
-    find_modules ();
-  if (n_loaded == modules->len)
-    return FALSE;
-
-  path = modules->pdata[n_loaded++];
-  module = g_module_open (path, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
   if (!module)
     {
       add_problem (path, g_module_error ());
-      return TRUE;
+      return;
     }
 
   g_module_make_resident (module);
@@ -115,7 +121,27 @@ load_next_module (void)
     add_problem (path, _ ("it was built for another version of Rowmill"));
   else
     ((void (*) (void)) load) ();
-  return TRUE;
+}
+
+/* Loads the first module that was not tried yet and may have the step @id, which is NULL for any.
+ * Returns FALSE if there is none. */
+static gboolean
+load_next_module (const char *id)
+{
+  if (!modules)
+    find_modules ();
+  for (guint i = 0; i < modules->len; i++)
+    {
+      Module *module = modules->pdata[i];
+
+      if (module->is_tried
+          || (id && module->step_ids && !g_strv_contains ((gconstpointer) module->step_ids, id)))
+        continue;
+      module->is_tried = TRUE;
+      load_module (module->path);
+      return TRUE;
+    }
+  return FALSE;
 }
 
 void
@@ -158,12 +184,13 @@ mill_plugin_new_step (const char *id, GError **error)
   g_rec_mutex_lock (&lock);
   do
     extension = g_io_extension_point_get_extension_by_name (get_extension_point (), id);
-  while (!extension && load_next_module ());
+  while (!extension && load_next_module (id));
   g_rec_mutex_unlock (&lock);
 
   if (extension)
     return g_object_new (g_io_extension_get_type (extension), NULL);
-  fail_unknown_step (id, error);
+  if (error)
+    fail_unknown_step (id, error);
   return NULL;
 }
 
@@ -179,7 +206,7 @@ mill_plugin_list_steps (void)
   GPtrArray *steps = g_ptr_array_new ();
 
   g_rec_mutex_lock (&lock);
-  while (load_next_module ())
+  while (load_next_module (NULL))
     ;
   for (GList *each = g_io_extension_point_get_extensions (get_extension_point ()); each;
        each = each->next)

@@ -16,13 +16,12 @@ librowmill_avro_la_SOURCES = %D%/rowmill-avro.c
 pkginclude_HEADERS += %D%/rowmill-avro.h
 nodist_pkgconfig_DATA += rowmill-avro.pc
 
-# Modules are loaded in the order of their names until a step is found. This name comes after those
-# that reading needs, and before Kafka's.
-plugin_LTLIBRARIES += plugin/export-avro.la
-plugin_export_avro_la_CPPFLAGS = $(avro_cppflags) $(AVRO_C_CFLAGS)
-plugin_export_avro_la_LDFLAGS = $(module_ldflags)
-plugin_export_avro_la_LIBADD = %D%/libgenerate.la $(host_libs) $(AVRO_C_LIBS) $(CODECS_LIBS)
-plugin_export_avro_la_SOURCES = \
+# A module of its own, so that reading does not load avro-c.
+plugin_LTLIBRARIES += plugin/avro-output.la
+plugin_avro_output_la_CPPFLAGS = $(avro_cppflags) $(AVRO_C_CFLAGS)
+plugin_avro_output_la_LDFLAGS = $(module_ldflags)
+plugin_avro_output_la_LIBADD = %D%/libgenerate.la $(host_libs) $(AVRO_C_LIBS) $(CODECS_LIBS)
+plugin_avro_output_la_SOURCES = \
 	plugin/avro/source/mill-avro-codec.c \
 	%D%/mill-avro-binding-encode.c \
 	%D%/mill-avro-binding-private.h \
