@@ -19,6 +19,7 @@ static const char *const formats[] = {
   [MILL_STORAGE_DATE32] = "tdD",
   [MILL_STORAGE_TIME32_MILLIS] = "ttm",
   [MILL_STORAGE_TIME64_MICROS] = "ttu",
+  [MILL_STORAGE_TIME64_NANOS] = "ttn",
   [MILL_STORAGE_TIMESTAMP_MILLIS] = "tsm:",
   [MILL_STORAGE_TIMESTAMP_MICROS] = "tsu:",
   [MILL_STORAGE_TIMESTAMP_NANOS] = "tsn:",

@@ -80,6 +80,14 @@ mill_zone_new (const char *name, GError **error)
   return zone;
 }
 
+gboolean
+mill_zone_is_utc (GTimeZone *zone)
+{
+  const char *name = zone != NULL ? g_time_zone_get_identifier (zone) : "UTC";
+
+  return strcmp (name, "UTC") == 0 || strcmp (name, "Etc/UTC") == 0;
+}
+
 static GArray *
 get_spans (GTimeZone *zone)
 {

@@ -21,4 +21,7 @@ MILL_INTERNAL gboolean mill_zone_find_instant (GTimeZone *zone,
                                                gint64 wall_seconds,
                                                gint64 *epoch_seconds);
 
+/* Whether it is UTC by name, or NULL. */
+MILL_INTERNAL gboolean mill_zone_is_utc (GTimeZone *zone);
+
 G_END_DECLS

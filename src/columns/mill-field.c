@@ -83,7 +83,12 @@ get_widest_storage (MillRowType type, const char *mask)
     [MILL_ROW_UNION] = MILL_STORAGE_UNION,
   };
 
-  if (type == MILL_ROW_TIMESTAMP && mask != NULL && strstr (mask, "SSSSSSS") != NULL)
+  const gboolean counts_nanos = g_strcmp0 (mask, "epoch-nanos") == 0;
+
+  if (type == MILL_ROW_TIME && counts_nanos)
+    return MILL_STORAGE_TIME64_NANOS;
+  if (type == MILL_ROW_TIMESTAMP
+      && (counts_nanos || (mask != NULL && strstr (mask, "SSSSSSS") != NULL)))
     return MILL_STORAGE_TIMESTAMP_NANOS;
   return widest[type];
 }

@@ -46,6 +46,7 @@ typedef enum
   MILL_STORAGE_TIMESTAMP_MILLIS,
   MILL_STORAGE_TIMESTAMP_MICROS,
   MILL_STORAGE_TIMESTAMP_NANOS,
+  MILL_STORAGE_TIME64_NANOS,
   MILL_STORAGE_STRUCT,
   MILL_STORAGE_LIST,
   MILL_STORAGE_MAP,
@@ -132,12 +133,13 @@ MILL_API MillField *mill_field_new_decimal (const char *name, int n_digits, int 
 /* A column of @type for values that come from @from, which is NULL where that is not known yet.
  * It keeps the storage of @from if the type is the same, and else has the widest of @type. For a
  * Timestamp that is microseconds, which reach the year 9999 as nanoseconds do not, unless @mask has
- * more than six places. An empty @mask is none. */
+ * more than six places or is `epoch-nanos`. An empty @mask is none. */
 MILL_API MillField *
 mill_field_new_typed (const char *name, MillRowType type, const char *mask, const MillField *from);
 
 /* A column, named as @a, that holds the values of both without loss: a String if nothing else
- * does. */
+ * does. A few may not convert to it: a long that no double holds, or a year that nanoseconds do
+ * not reach. */
 MILL_API MillField *mill_field_new_merged (const MillField *a, const MillField *b);
 
 /* Takes @child. */

@@ -1,3 +1,5 @@
+librowmill_la_CPPFLAGS += $(GMP_CFLAGS)
+librowmill_la_LIBADD += $(GMP_LIBS)
 librowmill_la_SOURCES += \
 	%D%/mill-column-formatter.c \
 	%D%/mill-column-formatter.h \
@@ -7,8 +9,12 @@ librowmill_la_SOURCES += \
 	%D%/mill-date-mask-private.h \
 	%D%/mill-date-mask.c \
 	%D%/mill-date-mask.h \
+	%D%/mill-decimal.c \
+	%D%/mill-decimal.h \
 	%D%/mill-digits.c \
 	%D%/mill-digits.h \
+	%D%/mill-epoch.c \
+	%D%/mill-epoch.h \
 	%D%/mill-json-printer.c \
 	%D%/mill-json-printer.h \
 	%D%/mill-moment.c \

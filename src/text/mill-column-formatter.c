@@ -246,6 +246,7 @@ mill_column_formatter_find (const MillField *field, gsize *width_bytes)
     [MILL_STORAGE_TIMESTAMP_MILLIS] = { add_millis, 32 },
     [MILL_STORAGE_TIMESTAMP_MICROS] = { add_micros, 32 },
     [MILL_STORAGE_TIMESTAMP_NANOS] = { add_nanos, 32 },
+    [MILL_STORAGE_TIME64_NANOS] = { add_by_printer, 32 },
   };
 
   if (field->storage == MILL_STORAGE_DECIMAL128

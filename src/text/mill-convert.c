@@ -5,15 +5,12 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "mill-calendar.h"
+#include "mill-error.h"
 #include "mill-message.h"
 #include "mill-parse.h"
 #include "mill-printer.h"
 #include "mill-storage.h"
 #include "mill-text.h"
-#include "mill-zone.h"
-
-#define MILLISECONDS_PER_DAY (1000 * MILL_SECONDS_PER_DAY)
 
 /* Appends the value of a row that is not null, or nothing if it fails. */
 typedef MillOutcome (*ConvertFunc) (MillConverter *converter,
@@ -26,13 +23,15 @@ struct _MillConverter
   /* NULL where the bytes stay as they are. */
   ConvertFunc convert;
   MillField *from;
-  /* The target. It has a mask only where text is parsed. */
+  /* The target. It has a mask only where text is parsed, or where that names a count's unit. */
   MillNotation to;
   /* Prints the source: as the fields say for a String, and else as default text. */
   MillPrinter *printer;
   MillBuffer text;
-  MillNumeral numeral;
+  MillParseScratch number;
   gboolean rounds_integers;
+  /* The last number that was taken for a count in the default unit. */
+  gint64 last_count;
   /* Takes the value of a row that is tried again. */
   MillColumn *scratch;
 };
@@ -47,14 +46,6 @@ print_source (MillConverter *converter, const MillColumn *from, gsize row)
   return mill_scan_buffer (&converter->text);
 }
 
-/* Fails for NaN and the infinities. */
-static gboolean
-load_numeral (MillConverter *converter, const MillColumn *from, gsize row)
-{
-  return mill_numeral_parse (&converter->numeral, print_source (converter, from, row),
-                             &mill_numeral_plain_style);
-}
-
 static MillOutcome
 store_bytes (MillColumn *to, const void *bytes, gsize size_bytes)
 {
@@ -62,20 +53,6 @@ store_bytes (MillColumn *to, const void *bytes, gsize size_bytes)
     return MILL_OUTCOME_OUT_OF_RANGE;
   mill_column_append_bytes (to, bytes, size_bytes);
   return MILL_OUTCOME_DONE;
-}
-
-static MillOutcome
-store_ticks (MillColumn *to, gint64 ticks, int n_places)
-{
-  const int n_places_wanted = mill_storages[to->storage].n_places;
-
-  for (; n_places < n_places_wanted; n_places += 3)
-    if (__builtin_mul_overflow (ticks, 1000, &ticks))
-      return MILL_OUTCOME_OUT_OF_RANGE;
-  for (; n_places > n_places_wanted; n_places -= 3, ticks /= 1000)
-    if (ticks % 1000 != 0)
-      return MILL_OUTCOME_TOO_PRECISE;
-  return mill_store_integer (to, ticks);
 }
 
 static MillOutcome
@@ -89,39 +66,70 @@ store_as_number (const MillConverter *converter, gint64 value, MillColumn *to)
   return MILL_OUTCOME_DONE;
 }
 
-/* Gives a whole number its meaning in the target's type. */
+/* What a whole number counts, where it becomes a Date, Time or Timestamp with no mask to say so. */
+static MillEpochUnit
+get_default_unit (const MillConverter *converter)
+{
+  return converter->to.field->type == MILL_ROW_DATE
+                 && converter->from->storage == MILL_STORAGE_INT32
+             ? MILL_EPOCH_DAYS
+             : MILL_EPOCH_MILLIS;
+}
+
+/* Of the converter's decimal. */
+static MillOutcome
+store_count (MillConverter *converter, MillColumn *to)
+{
+  MillDecimal *count = &converter->number.decimal;
+  MillEpochUnit unit = converter->to.epoch_unit;
+
+  if (unit == MILL_EPOCH_NONE)
+    {
+      unit = get_default_unit (converter);
+      mill_decimal_rescale (count, 0, MILL_ROUND_TOWARD_ZERO);
+      if (!mill_decimal_get_unscaled (count, &converter->last_count))
+        return MILL_OUTCOME_OUT_OF_RANGE;
+      if (converter->to.field->type != MILL_ROW_TIME
+          && !mill_epoch_is_plausible (converter->last_count, unit))
+        return MILL_OUTCOME_IMPLAUSIBLE;
+    }
+  return mill_epoch_store (count, unit, converter->to.field, converter->to.zone, to);
+}
+
+/* Gives the converter's decimal its meaning in the target's type. */
+static MillOutcome
+store_decimal (MillConverter *converter, MillColumn *to)
+{
+  const MillField *field = converter->to.field;
+  MillDecimal *decimal = &converter->number.decimal;
+
+  if (mill_row_type_is_temporal (field->type))
+    return store_count (converter, to);
+  if (field->type == MILL_ROW_BOOLEAN)
+    {
+      mill_column_append_boolean (to, !mill_decimal_is_zero (decimal));
+      return MILL_OUTCOME_DONE;
+    }
+  if (field->type == MILL_ROW_INTEGER)
+    mill_decimal_rescale (decimal, 0, MILL_ROUND_TOWARD_ZERO);
+  return mill_decimal_store (decimal, field, to);
+}
+
 static MillOutcome
 store_whole (MillConverter *converter, gint64 value, MillColumn *to)
 {
-  gint64 rest;
-
-  switch (converter->to.field->type)
+  if (converter->to.field->type == MILL_ROW_INTEGER)
+    return mill_store_integer (to, value);
+  if (converter->to.field->type == MILL_ROW_NUMBER)
+    return store_as_number (converter, value, to);
+  if (converter->to.field->type == MILL_ROW_STRING)
     {
-    case MILL_ROW_NUMBER:
-      return store_as_number (converter, value, to);
-    case MILL_ROW_BIG_NUMBER:
       converter->text.size_bytes = 0;
       mill_text_append_integer (&converter->text, value);
-      mill_numeral_parse (&converter->numeral, mill_scan_buffer (&converter->text),
-                          &mill_numeral_plain_style);
-      return mill_numeral_store (&converter->numeral, converter->to.field, to);
-    case MILL_ROW_BOOLEAN:
-      mill_column_append_boolean (to, value != 0);
-      return MILL_OUTCOME_DONE;
-    case MILL_ROW_DATE:
-      if (converter->from->storage == MILL_STORAGE_INT32)
-        return mill_store_integer (to, value);
-      value = mill_divide_down (value, 1000, &rest);
-      value += mill_zone_get_offset_seconds (converter->to.zone, value);
-      return mill_store_integer (to, mill_divide_down (value, MILL_SECONDS_PER_DAY, &rest));
-    case MILL_ROW_TIME:
-      return value >= 0 && value < MILLISECONDS_PER_DAY ? store_ticks (to, value, 3)
-                                                        : MILL_OUTCOME_OUT_OF_RANGE;
-    case MILL_ROW_TIMESTAMP:
-      return store_ticks (to, value, 3);
-    default:
-      return mill_store_integer (to, value);
+      return store_bytes (to, converter->text.data, converter->text.size_bytes);
     }
+  mill_decimal_set_integer (&converter->number.decimal, value);
+  return store_decimal (converter, to);
 }
 
 static MillOutcome
@@ -144,16 +152,16 @@ convert_from_text (MillConverter *converter, const MillColumn *from, gsize row, 
   gsize size_bytes;
   const char *text = (const char *) mill_column_get_bytes (from, row, &size_bytes);
 
-  if (to->storage == MILL_STORAGE_BINARY)
+  if (to->storage == MILL_STORAGE_BINARY && converter->to.bytes_mask == MILL_BYTES_UNMASKED)
     return store_bytes (to, text, size_bytes);
   return mill_parse_value (&converter->to, (MillScan){ text, text + size_bytes },
-                           &converter->numeral, to);
+                           &converter->number, to);
 }
 
 static MillOutcome
 convert_union (MillConverter *converter, const MillColumn *from, gsize row, MillColumn *to)
 {
-  return mill_parse_value (&converter->to, print_source (converter, from, row), &converter->numeral,
+  return mill_parse_value (&converter->to, print_source (converter, from, row), &converter->number,
                            to);
 }
 
@@ -163,38 +171,46 @@ convert_boolean (MillConverter *converter, const MillColumn *from, gsize row, Mi
   return store_whole (converter, mill_column_get_boolean (from, row), to);
 }
 
-/* An Integer, or the days of a Date, or the whole milliseconds of a Time or Timestamp. */
 static MillOutcome
-convert_whole (MillConverter *converter, const MillColumn *from, gsize row, MillColumn *to)
+convert_integer (MillConverter *converter, const MillColumn *from, gsize row, MillColumn *to)
 {
-  gint64 value = mill_column_get_integer (from, row);
-  gint64 rest;
-
-  for (int n_places = mill_storages[from->storage].n_places; n_places > 3; n_places -= 3)
-    value = mill_divide_down (value, 1000, &rest);
-  return store_whole (converter, value, to);
+  return store_whole (converter, mill_column_get_integer (from, row), to);
 }
 
-/* A BigNumber, or a Number that goes by its decimal text. */
+/* With no mask: the days of a Date, or the whole milliseconds of a Time or Timestamp. */
 static MillOutcome
-convert_numeral (MillConverter *converter, const MillColumn *from, gsize row, MillColumn *to)
+convert_to_count (MillConverter *converter, const MillColumn *from, gsize row, MillColumn *to)
 {
-  const MillField *field = converter->to.field;
-  MillNumeral *numeral = &converter->numeral;
-  gint64 whole;
+  MillEpochUnit unit = converter->to.epoch_unit;
+  gint64 count;
 
-  if (!load_numeral (converter, from, row))
+  if (unit == MILL_EPOCH_NONE)
+    unit = converter->from->type == MILL_ROW_DATE ? MILL_EPOCH_DAYS : MILL_EPOCH_MILLIS;
+
+  const MillOutcome outcome = mill_epoch_count (mill_column_get_integer (from, row),
+                                                converter->from, unit, converter->to.zone, &count);
+
+  return outcome == MILL_OUTCOME_DONE ? store_whole (converter, count, to) : outcome;
+}
+
+static MillOutcome
+convert_decimal (MillConverter *converter, const MillColumn *from, gsize row, MillColumn *to)
+{
+  mill_decimal_load (&converter->number.decimal, from, row, converter->from->scale);
+  return store_decimal (converter, to);
+}
+
+/* A Number stands for the decimal with its shortest digits. NaN and the infinities have none. */
+static MillOutcome
+convert_number_exactly (MillConverter *converter, const MillColumn *from, gsize row, MillColumn *to)
+{
+  MillParseScratch *number = &converter->number;
+
+  if (!mill_numeral_parse (&number->numeral, print_source (converter, from, row),
+                           &mill_numeral_plain_style)
+      || !mill_decimal_set_numeral (&number->decimal, &number->numeral))
     return MILL_OUTCOME_MALFORMED;
-  if (field->type == MILL_ROW_NUMBER || field->type == MILL_ROW_BIG_NUMBER)
-    return mill_numeral_store (numeral, field, to);
-  if (field->type == MILL_ROW_BOOLEAN)
-    return store_whole (converter, numeral->digits.size_bytes > 0, to);
-
-  mill_numeral_truncate (numeral);
-
-  const MillOutcome outcome = mill_numeral_get_integer (numeral, &whole);
-
-  return outcome == MILL_OUTCOME_DONE ? store_whole (converter, whole, to) : outcome;
+  return store_decimal (converter, to);
 }
 
 static MillOutcome
@@ -203,7 +219,7 @@ convert_number (MillConverter *converter, const MillColumn *from, gsize row, Mil
   double value = mill_column_get_number (from, row);
 
   if (to->storage == MILL_STORAGE_FLOAT64)
-    value = mill_numeral_widen_float (&converter->numeral, &converter->text, (float) value);
+    value = mill_widen_float ((float) value);
   else if (to->storage == MILL_STORAGE_FLOAT32)
     {
       if (isfinite (value) && isinf ((float) value))
@@ -225,8 +241,8 @@ convert_number (MillConverter *converter, const MillColumn *from, gsize row, Mil
 static MillOutcome
 convert_unit (MillConverter *converter, const MillColumn *from, gsize row, MillColumn *to)
 {
-  return store_ticks (to, mill_column_get_integer (from, row),
-                      mill_storages[from->storage].n_places);
+  return mill_epoch_store_ticks (to, mill_column_get_integer (from, row),
+                                 mill_storages[from->storage].n_places);
 }
 
 static MillOutcome
@@ -238,7 +254,7 @@ convert_moment (MillConverter *converter, const MillColumn *from, gsize row, Mil
                          converter->to.zone))
     return MILL_OUTCOME_OUT_OF_RANGE;
 
-  /* No Time holds nanoseconds, so they go along with the date. */
+  /* Where a Time holds no nanoseconds, they go along with the date. */
   if (to->storage == MILL_STORAGE_TIME64_MICROS)
     moment.nanosecond -= moment.nanosecond % 1000;
   return mill_moment_store (&moment, converter->to.field, converter->to.zone, to);
@@ -263,12 +279,14 @@ mill_row_type_converts (MillRowType from, MillRowType to)
 static ConvertFunc
 choose_conversion (const MillField *from, const MillField *to)
 {
+  const gboolean counts = mill_epoch_unit_find (to->mask) != MILL_EPOCH_NONE;
+
   if (mill_field_is_stored_like (from, to))
     return NULL;
   if (!mill_row_type_converts (from->type, to->type) || mill_storage_is_nested (to->storage))
     return convert_nothing;
   if (to->type == MILL_ROW_STRING)
-    return convert_to_text;
+    return counts && mill_row_type_is_temporal (from->type) ? convert_to_count : convert_to_text;
 
   switch (from->type)
     {
@@ -279,12 +297,16 @@ choose_conversion (const MillField *from, const MillField *to)
     case MILL_ROW_BOOLEAN:
       return convert_boolean;
     case MILL_ROW_BIG_NUMBER:
-      return to->storage == MILL_STORAGE_DECIMAL_TEXT ? convert_to_text : convert_numeral;
+      return convert_decimal;
     case MILL_ROW_NUMBER:
-      return to->type == MILL_ROW_BIG_NUMBER ? convert_numeral : convert_number;
+      return to->type == MILL_ROW_BIG_NUMBER || (counts && mill_row_type_is_temporal (to->type))
+                 ? convert_number_exactly
+                 : convert_number;
+    case MILL_ROW_INTEGER:
+      return convert_integer;
     default:
-      if (!mill_row_type_is_temporal (from->type) || !mill_row_type_is_temporal (to->type))
-        return convert_whole;
+      if (!mill_row_type_is_temporal (to->type))
+        return convert_to_count;
       return from->type == to->type && !from->is_local == !to->is_local ? convert_unit
                                                                         : convert_moment;
     }
@@ -319,14 +341,27 @@ mill_converter_new (const MillField *from, const MillField *to, GTimeZone *zone,
 {
   g_autoptr (MillConverter) converter = g_new0 (MillConverter, 1);
   const MillField source = view_field (from, from, to, to->type == MILL_ROW_STRING);
-  const MillField target
+  MillField target
       = view_field (to, from, to, from->type == MILL_ROW_STRING || from->type == MILL_ROW_UNION);
+  /* A String shows a time as that, however its column was read. */
+  char *mask = to->type == MILL_ROW_STRING ? to->mask : choose_setting (to->mask, from->mask);
 
-  converter->convert = choose_conversion (from, to);
+  if (mill_epoch_unit_find (mask) != MILL_EPOCH_NONE)
+    target.mask = mask;
+  converter->convert = choose_conversion (from, &target);
   converter->from = mill_field_copy (&source);
   converter->printer = mill_printer_new (&source, zone, error);
   if (converter->printer == NULL || !mill_notation_init (&converter->to, &target, zone, error))
     return NULL;
+  if (from->type == MILL_ROW_STRING && to->type == MILL_ROW_BINARY && to->mask != NULL
+      && *to->mask != '\0' && converter->to.bytes_mask == MILL_BYTES_UNMASKED)
+    {
+      g_autofree char *quoted = mill_message_quote (to->mask, -1);
+
+      g_set_error (error, MILL_ERROR, MILL_ERROR_SETTINGS,
+                   _ ("%s is not a Binary mask; those are base64 and hex"), quoted);
+      return NULL;
+    }
 
   /* A mask that only a later step prints with is better refused here, where it was set. */
   if (to->mask != NULL && target.mask == NULL)
@@ -348,7 +383,8 @@ mill_converter_free (MillConverter *converter)
   mill_notation_clear (&converter->to);
   mill_printer_free (converter->printer);
   mill_buffer_clear (&converter->text);
-  mill_numeral_clear (&converter->numeral);
+  mill_numeral_clear (&converter->number.numeral);
+  mill_decimal_clear (&converter->number.decimal);
   g_clear_pointer (&converter->scratch, mill_column_unref);
   g_free (converter);
 }
@@ -362,7 +398,7 @@ mill_converter_allow_rounding (MillConverter *converter)
 /* A whole column at once, for the conversions that every value goes through where schemas may
  * change. Returns FALSE if this is none of them. */
 static gboolean
-widen (MillConverter *converter, const MillColumn *from, MillColumn *to)
+widen (const MillColumn *from, MillColumn *to)
 {
   const gconstpointer values = from->values.data;
 
@@ -378,8 +414,7 @@ widen (MillConverter *converter, const MillColumn *from, MillColumn *to)
       double *out = mill_column_reserve (to, from->n_rows);
 
       for (gsize row = 0; row < from->n_rows; row++)
-        out[row] = mill_numeral_widen_float (&converter->numeral, &converter->text,
-                                             ((const float *) values)[row]);
+        out[row] = mill_widen_float (((const float *) values)[row]);
     }
   else
     return FALSE;
@@ -401,7 +436,7 @@ mill_converter_append (MillConverter *converter,
       mill_column_append_range (to, from, 0, from->n_rows);
       return;
     }
-  if (widen (converter, from, to))
+  if (widen (from, to))
     return;
   for (gsize row = 0; row < from->n_rows; row++)
     if (mill_column_is_null (from, row))
@@ -484,11 +519,29 @@ explain_too_precise (const MillConverter *converter, const char *value)
   const int n_places
       = field->type == MILL_ROW_BIG_NUMBER ? field->scale : mill_storages[field->storage].n_places;
 
-  if (field->storage == MILL_STORAGE_TIMESTAMP_MICROS && converter->from->type == MILL_ROW_STRING)
+  if (field->storage == MILL_STORAGE_TIMESTAMP_MICROS && converter->from->type == MILL_ROW_STRING
+      && converter->to.epoch_unit == MILL_EPOCH_NONE)
     return g_strdup_printf (_ ("%s has more than six places; a mask with SSSSSSSSS keeps nine"),
                             value);
   return g_strdup_printf (_ ("%s has more places than the %d that this column holds"), value,
                           n_places);
+}
+
+static char *
+explain_implausible (const MillConverter *converter, const char *value)
+{
+  const MillEpochUnit taken = get_default_unit (converter);
+  MillEpochUnit unit = taken;
+
+  /* As nanoseconds, every count is within those years. */
+  while (!mill_epoch_is_plausible (converter->last_count, unit))
+    unit++;
+  return g_strdup_printf (
+      taken == MILL_EPOCH_DAYS
+          ? _ ("%s, as days since 1970, is beyond the years 1 to 9999; the mask %s fits it")
+          : _ (
+              "%s, as milliseconds since 1970, is beyond the years 1 to 9999; the mask %s fits it"),
+      value, mill_epoch_unit_get_mask (unit));
 }
 
 char *
@@ -510,6 +563,8 @@ mill_converter_explain (MillConverter *converter, const MillColumn *from, gsize 
                               describe_type (field->type));
     case MILL_OUTCOME_TOO_PRECISE:
       return explain_too_precise (converter, value);
+    case MILL_OUTCOME_IMPLAUSIBLE:
+      return explain_implausible (converter, value);
     case MILL_OUTCOME_INEXACT:
       return g_strdup_printf (
           _ ("%s has more digits than a Number holds; the type BigNumber keeps them all"), value);

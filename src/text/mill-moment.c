@@ -76,6 +76,7 @@ mill_moment_take_offset (MillMoment *moment, MillScan *text)
   const int sign = mill_scan_take_sign (&scan);
   gint64 hours = 0;
   gint64 minutes = 0;
+  gint64 seconds = 0;
 
   if (sign == 0 && !is_named && !mill_scan_take (&scan, 'Z'))
     return FALSE;
@@ -86,12 +87,22 @@ mill_moment_take_offset (MillMoment *moment, MillScan *text)
       if ((mill_scan_take (&scan, ':') || mill_scan_is_at_digit (&scan))
           && mill_scan_take_digits (&scan, 2, &minutes) != 2)
         return FALSE;
+
+      /* Local mean time has seconds. */
+      MillScan ahead = scan;
+      gint64 digits;
+
+      if (mill_scan_take (&ahead, ':') && mill_scan_take_digits (&ahead, 2, &digits) == 2)
+        {
+          seconds = digits;
+          scan = ahead;
+        }
     }
-  if (hours > 23 || minutes > 59)
+  if (hours > 23 || minutes > 59 || seconds > 59)
     return FALSE;
 
   moment->has_offset = TRUE;
-  moment->offset_seconds = (gint32) (sign * (hours * 3600 + minutes * 60));
+  moment->offset_seconds = (gint32) (sign * (hours * 3600 + minutes * 60 + seconds));
   *text = scan;
   return TRUE;
 }

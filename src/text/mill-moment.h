@@ -37,7 +37,8 @@ MillOutcome mill_moment_store (const MillMoment *moment,
  */
 MillOutcome mill_moment_parse (MillMoment *moment, MillScan text, MillRowType type);
 
-/* Takes `Z`, `UTC` or `GMT`, or `+2`, `+02`, `+0200` or `+02:00`, also after `UTC` or `GMT`. */
+/* Takes `Z`, `UTC` or `GMT`, or `+2`, `+02`, `+0200`, `+02:00` or `+00:53:28`, also after `UTC` or
+ * `GMT`. */
 gboolean mill_moment_take_offset (MillMoment *moment, MillScan *text);
 
 /* Takes from one to @most_digits places of a second, up to nine. */

@@ -42,7 +42,7 @@ init_zone (MillNotation *notation, GTimeZone *zone, GError **error)
   else if (zone != NULL)
     notation->zone = g_time_zone_ref (zone);
 
-  if (notation->zone != NULL && g_str_equal (g_time_zone_get_identifier (notation->zone), "UTC"))
+  if (mill_zone_is_utc (notation->zone))
     g_clear_pointer (&notation->zone, g_time_zone_unref);
   return TRUE;
 }
@@ -62,7 +62,7 @@ init_number (MillNotation *notation, GError **error)
     .separator = g_strcmp0 (separator, point) == 0 ? NULL : separator,
     .group_size = 3,
   };
-  if (field->mask == NULL)
+  if (field->mask == NULL || notation->epoch_unit != MILL_EPOCH_NONE)
     return TRUE;
 
   if (separator == NULL)
@@ -91,17 +91,50 @@ init_words (MillNotation *notation, GError **error)
   return FALSE;
 }
 
+static MillBytesMask
+find_bytes_mask (const char *mask)
+{
+  if (mask != NULL && g_ascii_strcasecmp (mask, "base64") == 0)
+    return MILL_BYTES_BASE64;
+  return mask != NULL && g_ascii_strcasecmp (mask, "hex") == 0 ? MILL_BYTES_HEX
+                                                               : MILL_BYTES_UNMASKED;
+}
+
+static gboolean
+init_epoch_unit (MillNotation *notation, GError **error)
+{
+  const char *mask = notation->field->mask;
+
+  notation->epoch_unit = mill_epoch_unit_find (mask);
+  if (notation->epoch_unit != MILL_EPOCH_NONE || mask == NULL
+      || g_ascii_strncasecmp (mask, "epoch", strlen ("epoch")) != 0)
+    return TRUE;
+
+  g_autofree char *quoted = mill_message_quote (mask, -1);
+
+  g_set_error (
+      error, MILL_ERROR, MILL_ERROR_SETTINGS,
+      _ ("%s is not a mask; counts since 1970 take epoch-days, epoch-seconds, epoch-millis, epoch-micros or epoch-nanos"),
+      quoted);
+  return FALSE;
+}
+
 gboolean
 mill_notation_init (MillNotation *notation, const MillField *field, GTimeZone *zone, GError **error)
 {
   notation->field = mill_field_copy (field);
   if (!check_settings (notation->field, error) || !init_zone (notation, zone, error))
     return FALSE;
+  if (field->type == MILL_ROW_BINARY)
+    notation->bytes_mask = find_bytes_mask (notation->field->mask);
+  if (!init_epoch_unit (notation, error))
+    return FALSE;
   if (mill_row_type_is_numeric (field->type))
     return init_number (notation, error);
   if (field->type == MILL_ROW_BOOLEAN)
     return init_words (notation, error);
-  if (!mill_row_type_is_temporal (field->type) || notation->field->mask == NULL)
+  if (!mill_row_type_is_temporal (field->type) || notation->field->mask == NULL
+      || notation->epoch_unit != MILL_EPOCH_NONE)
     return TRUE;
   notation->date_mask = mill_date_mask_new (field->mask, error);
   return notation->date_mask != NULL;

@@ -1,9 +1,18 @@
 #pragma once
 
 #include "mill-date-mask.h"
+#include "mill-epoch.h"
 #include "mill-number-mask.h"
 
 G_BEGIN_DECLS
+
+typedef enum
+{
+  /* Prints as base64, and takes text as the bytes that it is. */
+  MILL_BYTES_UNMASKED,
+  MILL_BYTES_BASE64,
+  MILL_BYTES_HEX,
+} MillBytesMask;
 
 /* How a field's values are written as text: its mask, symbols and zone, checked and compiled. The
  * printer and the parser each hold one. Of the masks, only the one for the field's type is set. */
@@ -16,6 +25,9 @@ typedef struct
   MillNumeralStyle style;
   MillNumberMask *number_mask;
   MillDateMask *date_mask;
+  /* Such a mask says how a count is read or made. The field's values print as with none. */
+  MillEpochUnit epoch_unit;
+  MillBytesMask bytes_mask;
   /* The words for true and for false. */
   char **words;
 } MillNotation;

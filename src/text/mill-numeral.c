@@ -5,8 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "mill-limits.h"
-#include "mill-storage.h"
+#include "mill-shortest.h"
 #include "mill-text-write.h"
 #include "mill-text.h"
 
@@ -87,38 +86,13 @@ mill_numeral_parse (MillNumeral *numeral, MillScan text, const MillNumeralStyle 
   return n_whole + n_places > 0 && mill_scan_is_done (&text);
 }
 
-void
-mill_numeral_truncate (MillNumeral *numeral)
-{
-  if (numeral->exponent >= 0)
-    return;
-  numeral->digits.size_bytes -= MIN (numeral->digits.size_bytes, (guint64) -numeral->exponent);
-  numeral->exponent = 0;
-}
-
-/* Counts the digits of @numeral times ten to the @scale, which has to be a whole number. */
-static MillOutcome
-count_scaled_digits (const MillNumeral *numeral, int scale, int most_digits, int *n_digits)
-{
-  const gint64 n_held = (gint64) numeral->digits.size_bytes;
-  const gint64 n_scaled = n_held == 0 ? 0 : n_held + numeral->exponent + scale;
-
-  if (n_scaled > most_digits)
-    return MILL_OUTCOME_OUT_OF_RANGE;
-  for (gint64 i = MAX (n_scaled, 0); i < n_held; i++)
-    if (numeral->digits.data[i] != '0')
-      return MILL_OUTCOME_TOO_PRECISE;
-  *n_digits = (int) n_scaled;
-  return MILL_OUTCOME_DONE;
-}
-
-/* The value of up to 19 digits, with zeros after the last one held. */
+/* The value of the first @n_digits, which are 19 at most, with zeros after the last one held. */
 static inline guint64
-read_digits (const MillNumeral *numeral, int first, int n_digits)
+read_digits (const MillNumeral *numeral, gsize n_digits)
 {
   guint64 value = 0;
 
-  for (gsize i = (gsize) first; i < (gsize) first + (gsize) n_digits; i++)
+  for (gsize i = 0; i < n_digits; i++)
     value = value * 10 + (i < numeral->digits.size_bytes ? numeral->digits.data[i] - '0' : 0);
   return value;
 }
@@ -126,13 +100,16 @@ read_digits (const MillNumeral *numeral, int first, int n_digits)
 MillOutcome
 mill_numeral_get_integer (const MillNumeral *numeral, gint64 *value)
 {
-  int n_digits;
-  const MillOutcome outcome = count_scaled_digits (numeral, 0, 19, &n_digits);
+  const gint64 n_held = (gint64) numeral->digits.size_bytes;
+  const gint64 n_whole = n_held == 0 ? 0 : MAX (n_held + numeral->exponent, 0);
 
-  if (outcome != MILL_OUTCOME_DONE)
-    return outcome;
+  if (n_whole > 19)
+    return MILL_OUTCOME_OUT_OF_RANGE;
+  for (gint64 i = n_whole; i < n_held; i++)
+    if (numeral->digits.data[i] != '0')
+      return MILL_OUTCOME_MALFORMED;
 
-  const guint64 magnitude = read_digits (numeral, 0, n_digits);
+  const guint64 magnitude = read_digits (numeral, (gsize) n_whole);
 
   if (magnitude > (guint64) G_MAXINT64 + (numeral->is_negative != 0))
     return MILL_OUTCOME_OUT_OF_RANGE;
@@ -159,7 +136,7 @@ get_magnitude (MillNumeral *numeral, MillStorage storage)
   if (storage == MILL_STORAGE_FLOAT64 && n_digits <= 15
       && ABS (exponent) < (gint64) G_N_ELEMENTS (powers))
     {
-      const double whole = (double) read_digits (numeral, 0, (int) n_digits);
+      const double whole = (double) read_digits (numeral, n_digits);
 
       return exponent < 0 ? whole / powers[-exponent] : whole * powers[exponent];
     }
@@ -184,101 +161,16 @@ mill_numeral_get_number (MillNumeral *numeral, MillStorage storage)
 }
 
 double
-mill_numeral_widen_float (MillNumeral *scratch, MillBuffer *scratch_text, float value)
+mill_widen_float (float value)
 {
+  char text[MILL_SHORTEST_BYTES + 1];
   guint32 digits;
   int n_places;
 
   if (mill_text_find_shortest_float (value, &digits, &n_places))
     return copysign (digits / powers[n_places], value);
-  scratch_text->size_bytes = 0;
-  mill_text_append_float (scratch_text, value);
-  if (!mill_numeral_parse (scratch, mill_scan_buffer (scratch_text), &mill_numeral_plain_style))
+  if (value == 0 || !isfinite (value))
     return value;
-  return mill_numeral_get_number (scratch, MILL_STORAGE_FLOAT64);
-}
-
-static MillOutcome
-store_fixed_decimal (const MillNumeral *numeral, const MillField *field, MillColumn *column)
-{
-  const MillStorageInfo *info = &mill_storages[field->storage];
-  const int most_digits = field->length > 0 ? MIN (field->length, info->n_digits) : info->n_digits;
-  int n_digits;
-  const MillOutcome outcome = count_scaled_digits (numeral, field->scale, most_digits, &n_digits);
-  guint64 words[4] = { read_digits (numeral, 0, outcome == MILL_OUTCOME_DONE ? n_digits % 19 : 0) };
-
-  if (outcome != MILL_OUTCOME_DONE)
-    return outcome;
-  for (int first = n_digits % 19; first < n_digits; first += 19)
-    {
-      unsigned __int128 sum = read_digits (numeral, first, 19);
-
-      for (gsize i = 0; i < G_N_ELEMENTS (words); i++, sum >>= 64)
-        {
-          sum += (unsigned __int128) words[i] * G_GUINT64_CONSTANT (10000000000000000000);
-          words[i] = (guint64) sum;
-        }
-    }
-  if (numeral->is_negative)
-    for (gsize i = 0, carry = 1; i < G_N_ELEMENTS (words); i++)
-      carry = __builtin_add_overflow (~words[i], carry, &words[i]);
-
-  memcpy (mill_column_reserve (column, 1), words, info->width_bytes);
-  mill_column_commit (column, 1, NULL);
-  return MILL_OUTCOME_DONE;
-}
-
-static MillOutcome
-store_decimal_text (const MillNumeral *numeral, MillColumn *column)
-{
-  const gint64 n_held = (gint64) numeral->digits.size_bytes;
-  const gint64 n_whole = n_held == 0 ? MIN (numeral->exponent, 0) : n_held + numeral->exponent;
-  const gint64 n_places = MAX (-numeral->exponent, 0);
-
-  if (MAX (n_whole, 0) + n_places > MILL_LIMIT_DECIMAL_DIGITS)
-    return MILL_OUTCOME_OUT_OF_RANGE;
-
-  const gsize most_bytes = (gsize) (MAX (n_whole, 1) + n_places + 2);
-
-  if (column->data.size_bytes + most_bytes > G_MAXINT32)
-    return MILL_OUTCOME_OUT_OF_RANGE;
-
-  guint8 *out = mill_buffer_reserve (&column->data, most_bytes);
-
-  if (numeral->is_negative && n_held > 0)
-    *out++ = '-';
-  for (gint64 i = MIN (n_whole - 1, 0); i < n_whole + n_places; i++)
-    {
-      if (i == n_whole)
-        *out++ = '.';
-      *out++ = i >= 0 && i < n_held ? numeral->digits.data[i] : '0';
-    }
-  mill_buffer_set_end (&column->data, out);
-  *(gint32 *) mill_column_reserve (column, 1) = (gint32) column->data.size_bytes;
-  mill_column_commit (column, 1, NULL);
-  return MILL_OUTCOME_DONE;
-}
-
-MillOutcome
-mill_numeral_store (MillNumeral *numeral, const MillField *field, MillColumn *column)
-{
-  if (field->type == MILL_ROW_INTEGER)
-    {
-      gint64 value;
-      const MillOutcome outcome = mill_numeral_get_integer (numeral, &value);
-
-      return outcome == MILL_OUTCOME_DONE ? mill_store_integer (column, value) : outcome;
-    }
-  if (field->type == MILL_ROW_NUMBER)
-    {
-      const double value = mill_numeral_get_number (numeral, field->storage);
-
-      if (isinf (value))
-        return MILL_OUTCOME_OUT_OF_RANGE;
-      mill_column_append_number (column, value);
-      return MILL_OUTCOME_DONE;
-    }
-  if (field->storage == MILL_STORAGE_DECIMAL_TEXT)
-    return store_decimal_text (numeral, column);
-  return store_fixed_decimal (numeral, field, column);
+  *mill_shortest_write (text, value, TRUE) = '\0';
+  return g_ascii_strtod (text, NULL);
 }

@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-/* An exact decimal number on its way from text into a column: @digits, which have no zero in front
+/* A number as text spells it: @digits, which have no zero in front
  * and are none for 0, times ten to the @exponent. All zeros is a numeral, and it can be used again.
  */
 typedef struct
@@ -35,19 +35,14 @@ void mill_numeral_clear (MillNumeral *numeral);
  */
 gboolean mill_numeral_parse (MillNumeral *numeral, MillScan text, const MillNumeralStyle *style);
 
-/* Drops the places after the point. */
-void mill_numeral_truncate (MillNumeral *numeral);
-
+/* One with places that are not zeros is MALFORMED. */
 MillOutcome mill_numeral_get_integer (const MillNumeral *numeral, gint64 *value);
 
 /* The nearest value of a Number's @storage, which is infinite if there is none. */
 double mill_numeral_get_number (MillNumeral *numeral, MillStorage storage);
 
-/* Appends it to an Integer, Number or BigNumber column, if it fits. Only a Number is rounded. */
-MillOutcome mill_numeral_store (MillNumeral *numeral, const MillField *field, MillColumn *column);
-
 /* The double that the shortest text of @value reads as: 1.1 for the float 1.1. */
-double mill_numeral_widen_float (MillNumeral *scratch, MillBuffer *scratch_text, float value);
+MILL_INTERNAL double mill_widen_float (float value);
 
 /* Appends @value to a column of one integer, if its storage is wide enough. */
 static inline MillOutcome

@@ -19,7 +19,6 @@ struct _MillPrinter
   PrintFunc print_default;
   MillNotation notation;
   MillBuffer text;
-  MillNumeral numeral;
   MillJsonPrinter *nested;
 };
 
@@ -70,6 +69,15 @@ print_binary (MillPrinter *printer, const MillColumn *column, gsize row, MillBuf
   const guint8 *bytes = mill_column_get_bytes (column, row, &size_bytes);
 
   mill_text_append_base64 (out, bytes, size_bytes);
+}
+
+static void
+print_hex (MillPrinter *printer, const MillColumn *column, gsize row, MillBuffer *out)
+{
+  gsize size_bytes;
+  const guint8 *bytes = mill_column_get_bytes (column, row, &size_bytes);
+
+  mill_text_append_hex (out, bytes, size_bytes);
 }
 
 static void
@@ -127,7 +135,7 @@ print_masked_number (MillPrinter *printer, const MillColumn *column, gsize row, 
   double value = mill_column_get_number (column, row);
 
   if (column->storage == MILL_STORAGE_FLOAT32)
-    value = mill_numeral_widen_float (&printer->numeral, &printer->text, (float) value);
+    value = mill_widen_float ((float) value);
   mill_number_mask_print_double (printer->notation.number_mask, value, out);
 }
 
@@ -177,6 +185,8 @@ mill_printer_new (const MillField *field, GTimeZone *zone, GError **error)
       = field->storage == MILL_STORAGE_DECIMAL_TEXT ? print_text : defaults[field->type];
   if (notation->date_mask != NULL)
     printer->print = print_masked_moment;
+  else if (notation->bytes_mask == MILL_BYTES_HEX)
+    printer->print = print_hex;
   else if (notation->number_mask != NULL)
     printer->print = field->type == MILL_ROW_NUMBER ? print_masked_number : print_masked_exact;
   else if (mill_row_type_is_numeric (field->type) && !g_str_equal (notation->style.point, "."))
@@ -193,7 +203,6 @@ mill_printer_free (MillPrinter *printer)
     return;
   mill_notation_clear (&printer->notation);
   mill_buffer_clear (&printer->text);
-  mill_numeral_clear (&printer->numeral);
   mill_json_printer_free (printer->nested);
   g_free (printer);
 }

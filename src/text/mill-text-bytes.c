@@ -1,4 +1,4 @@
-/* Bytes as base64, and text as a JSON string. */
+/* Bytes as base64 or hex, and text as a JSON string. */
 
 #include "config.h"
 
@@ -18,6 +18,19 @@ mill_text_append_base64 (MillBuffer *out, const guint8 *bytes, gsize size_bytes)
 
   end += g_base64_encode_step (bytes, size_bytes, FALSE, end, &state, &saved);
   end += g_base64_encode_close (FALSE, end, &state, &saved);
+  mill_buffer_set_end (out, end);
+}
+
+void
+mill_text_append_hex (MillBuffer *out, const guint8 *bytes, gsize size_bytes)
+{
+  guint8 *end = mill_buffer_reserve (out, 2 * size_bytes);
+
+  for (gsize i = 0; i < size_bytes; i++)
+    {
+      *end++ = "0123456789abcdef"[bytes[i] >> 4];
+      *end++ = "0123456789abcdef"[bytes[i] & 15];
+    }
   mill_buffer_set_end (out, end);
 }
 

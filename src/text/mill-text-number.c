@@ -15,7 +15,7 @@
 #define PART_DIGITS 16
 #define PART_BASE G_GUINT64_CONSTANT (10000000000000000)
 
-#define STACK_WORDS 4
+#define MOST_WORDS 4
 
 void
 mill_text_append_integer (MillBuffer *out, gint64 value)
@@ -97,9 +97,8 @@ mill_text_append_float (MillBuffer *out, float value)
     append_any_float (out, value, TRUE);
 }
 
-/* Divides the digits from @start to @end by ten to the @scale. There is room for that. */
-static inline guint8 *
-place_point (guint8 *start, guint8 *end, int scale)
+guint8 *
+mill_text_place_point (guint8 *start, guint8 *end, int scale)
 {
   const gssize n_digits = end - start;
 
@@ -134,7 +133,7 @@ append_small_decimal (MillBuffer *out, gint64 unscaled, int scale)
   else
     {
       start = mill_digits_write_sign (start, unscaled, &magnitude);
-      end = place_point (start, mill_digits_write (start, magnitude), scale);
+      end = mill_text_place_point (start, mill_digits_write (start, magnitude), scale);
     }
   mill_buffer_set_end (out, end);
 }
@@ -191,15 +190,15 @@ append_large_decimal (MillBuffer *out, guint64 *words, gsize n_words, int scale)
   guint8 *end = mill_digits_write (start, words[0]);
 
   memmove (end, parts, (gsize) (parts_end - parts));
-  mill_buffer_set_end (out, place_point (start, end + (parts_end - parts), scale));
+  mill_buffer_set_end (out, mill_text_place_point (start, end + (parts_end - parts), scale));
 }
 
 void
 mill_text_append_decimal_words (MillBuffer *out, const guint64 *words, gsize n_words, int scale)
 {
-  g_return_if_fail (n_words >= 1 && n_words <= STACK_WORDS);
+  g_return_if_fail (n_words >= 1 && n_words <= MOST_WORDS);
 
-  guint64 copy[STACK_WORDS];
+  guint64 copy[MOST_WORDS];
 
   while (n_words > 1 && words[n_words - 1] == (guint64) ((gint64) words[n_words - 2] >> 63))
     n_words--;
@@ -207,29 +206,4 @@ mill_text_append_decimal_words (MillBuffer *out, const guint64 *words, gsize n_w
     append_small_decimal (out, (gint64) words[0], scale);
   else
     append_large_decimal (out, memcpy (copy, words, n_words * sizeof *words), n_words, scale);
-}
-
-void
-mill_text_append_decimal (MillBuffer *out, const guint8 *bytes, gsize size_bytes, int scale)
-{
-  const guint64 sign = size_bytes > 0 && bytes[0] >= 0x80 ? G_MAXUINT64 : 0;
-  const gsize n_words = MAX ((size_bytes + 7) / 8, 1);
-  guint64 on_stack[STACK_WORDS];
-  g_autofree guint64 *on_heap = n_words > STACK_WORDS ? g_new (guint64, n_words) : NULL;
-  guint64 *words = on_heap != NULL ? on_heap : on_stack;
-  gsize next = 0;
-
-  for (gsize i = n_words; i-- > 0;)
-    {
-      guint64 word = sign;
-
-      while (next < size_bytes - 8 * i)
-        word = word << 8 | bytes[next++];
-      words[i] = word;
-    }
-
-  if (n_words <= STACK_WORDS)
-    mill_text_append_decimal_words (out, words, n_words, scale);
-  else
-    append_large_decimal (out, words, n_words, scale);
 }

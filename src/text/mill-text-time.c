@@ -44,15 +44,30 @@ mill_text_append_timestamp (MillBuffer *out, gint64 ticks, int n_places, GTimeZo
 {
   gint64 fraction;
   gint64 second_of_day;
-  gint64 seconds = mill_split_ticks (ticks, n_places, &fraction);
-
-  if (zone != NULL)
-    seconds += mill_zone_get_offset_seconds (zone, seconds);
-
-  const gint64 days = mill_divide_down (seconds, MILL_SECONDS_PER_DAY, &second_of_day);
+  const gint64 seconds = mill_split_ticks (ticks, n_places, &fraction);
+  const gboolean has_offset = !mill_zone_is_utc (zone);
+  const gint32 offset_seconds = has_offset ? mill_zone_get_offset_seconds (zone, seconds) : 0;
+  const gint64 days
+      = mill_divide_down (seconds + offset_seconds, MILL_SECONDS_PER_DAY, &second_of_day);
   guint8 *end = mill_text_write_date (mill_buffer_reserve (out, LONGEST_TEXT_BYTES), days);
 
   *end++ = ' ';
   mill_buffer_set_end (
       out, mill_text_write_time (end, (guint32) second_of_day, (guint32) fraction, n_places));
+  if (has_offset)
+    mill_text_append_offset (out, offset_seconds);
+}
+
+void
+mill_text_append_offset (MillBuffer *out, gint32 offset_seconds)
+{
+  const guint32 size = (guint32) ABS ((gint64) offset_seconds);
+  guint8 *end = mill_buffer_reserve (out, LONGEST_TEXT_BYTES);
+
+  *end++ = offset_seconds < 0 ? '-' : '+';
+  if (size < 10 * 3600)
+    *end++ = '0';
+  end = mill_text_write_two_pairs (mill_digits_write (end, size / 3600), size / 60 % 60, size % 60,
+                                   ':');
+  mill_buffer_set_end (out, size % 60 != 0 ? end : end - 3);
 }

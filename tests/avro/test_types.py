@@ -233,7 +233,7 @@ MIXES = {
         [0.5, Branch(1, 0.1), 2**31 - 1, None],
         [0.5, 0.1, 2147483647.0, None],
     ),
-    "long-double": (["long", "double"], "String", [2**53 + 1, 0.5], ["9007199254740993", "0.5"]),
+    "long-double": (["long", "double"], "Number", [2**53, 0.5], [2.0**53, 0.5]),
     "decimals": (
         [decimal(4, 2), decimal(9, 4, fixed("F", 4))],
         "BigNumber",
@@ -337,8 +337,8 @@ ZONED_VALUE = {"at": 0, "local": 0, "day": 0, "all": [0]}
 def test_timezone_applies_to_instants_only(lab):
     assert lab.cells(ZONED, [ZONED_VALUE], "--timezone=America/New_York") == [
         (
-            *("1969-12-31 19:00:00.000", "1970-01-01 00:00:00.000", "1970-01-01"),
-            '["1969-12-31 19:00:00.000"]',
+            *("1969-12-31 19:00:00.000-05:00", "1970-01-01 00:00:00.000", "1970-01-01"),
+            '["1969-12-31 19:00:00.000-05:00"]',
         )
     ]
 

@@ -10,9 +10,9 @@ static MillStorage
 find_storage (const char *name)
 {
   static const char *const names[] = {
-    "string",      "int",       "long",    "float",  "double", "decimal128",
-    "decimal256",  "bignumber", "boolean", "binary", "date",   "time-millis",
-    "time-micros", "millis",    "micros",  "nanos",
+    "string",      "int",       "long",    "float",  "double",     "decimal128",
+    "decimal256",  "bignumber", "boolean", "binary", "date",       "time-millis",
+    "time-micros", "millis",    "micros",  "nanos",  "time-nanos",
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)

@@ -64,6 +64,12 @@ static const Case numbers[] = {
   { "-2.9", "bignumber > long", "-2" },
   { "0.009", "bignumber > int", "0" },
   { "9007199254740993", "long > bignumber > long", "9007199254740993" },
+  { "9007199254740992", "long > double", "9007199254740992.0" },
+  { "9007199254740993", "long > double",
+    "! * more digits than a Number holds; the type BigNumber *" },
+  { "9223372036854775807", "long > double", "! * more digits *" },
+  { "-9223372036854775808", "long > double", "-9.223372036854776e+18" },
+  { "16777217", "int > float", "! * more digits *" },
   { "12.34", "decimal128 scale=2 > double", "12.34" },
   { "12.34", "decimal128 scale=2 > decimal256 scale=5", "12.34000" },
   { "12.30", "decimal128 scale=2 > decimal128 scale=1", "12.3" },
@@ -93,6 +99,17 @@ static const Case booleans_and_bytes[] = {
   { " é", "binary > string", "IMOp" },
   { "a", "binary", "YQ==" },
   { "", "binary > string", "" },
+  { " /+8=\n", "binary mask=base64", "/+8=" },
+  { "_-8", "binary mask=base64", "/+8=" },
+  { "Zm9v\r\nYg==", "binary mask=base64 > string mask=hex", "666f6f62" },
+  { "Zm9vY", "binary mask=base64", "! “Zm9vY” is not a Binary of the form base64" },
+  { "Zg==Zg==", "binary mask=base64", "! *" },
+  { "Zm*v", "binary mask=base64", "! *" },
+  { "", "binary mask=base64", "" },
+  { "0xDE ad", "binary mask=hex", "dead" },
+  { "\\x00ff", "binary mask=hex > binary", "AP8=" },
+  { "abc", "binary mask=hex", "! “abc” is not a Binary of the form hex" },
+  { "ab", "binary mask=base32", "! “base32” is not a Binary mask*" },
   { "a", "binary > long", "! “YQ==” is a Binary, which cannot become an Integer" },
   { 0 },
 };
@@ -116,7 +133,7 @@ static const Case parsed_moments[] = {
   { "2024-01-02T03:04:05.5Z", "micros scale=3", "2024-01-02 03:04:05.500" },
   { "2024-01-02t03:04:05,1234+01", "micros scale=3", "2024-01-02 02:04:05.123400" },
   { "20240102T030405-0530", "millis", "2024-01-02 08:34:05.000" },
-  { "2024-01-02 03:04 UTC", "millis zone=Asia/Tokyo", "2024-01-02 12:04:00.000" },
+  { "2024-01-02 03:04 UTC", "millis zone=Asia/Tokyo", "2024-01-02 12:04:00.000+09:00" },
   { "2024-01-02 03:04+02:00", "millis local", "2024-01-02 03:04:00.000" },
   { "2024-01-02 03:04:05.123000000000", "millis", "2024-01-02 03:04:05.123" },
   { "2024-01-02 03:04:05.1234567", "nanos scale=3", "2024-01-02 03:04:05.123456700" },
@@ -135,13 +152,13 @@ static const Case moments[] = {
   { "-1", "long > date zone=Europe/Berlin", "1970-01-01" },
   { "1500", "int > micros scale=3", "1970-01-01 00:00:01.500" },
   { "1500.9", "double > millis", "1970-01-01 00:00:01.500" },
-  { "9223372036854775807", "long > micros", "! * out of range *" },
+  { "9223372036854775807", "long > micros mask=epoch-millis", "! * out of range *" },
   { "1500", "long > time-micros", "00:00:01.500000" },
   { "86400000", "long > time-micros", "! * out of range *" },
   { "2024-01-02", "date > long", "19724" },
   { "00:00:01.5009", "time-micros > long", "1500" },
   { "1969-12-31 23:59:59.9999", "micros > long", "-1" },
-  { "2024-01-02", "date > millis zone=America/New_York", "2024-01-02 00:00:00.000" },
+  { "2024-01-02", "date > millis zone=America/New_York", "2024-01-02 00:00:00.000-05:00" },
   { "2024-01-02", "date > millis zone=America/New_York > millis", "2024-01-02 05:00:00.000" },
   { "2024-01-02 23:30", "millis > date zone=Asia/Tokyo", "2024-01-03" },
   { "2024-01-02 23:30", "millis local > date zone=Asia/Tokyo", "2024-01-02" },
@@ -155,22 +172,62 @@ static const Case moments[] = {
   { 0 },
 };
 
+static const Case counts[] = {
+  { "19800", "long > date mask=epoch-days", "2024-03-18" },
+  { "19800", "int > millis zone=Asia/Tokyo mask=epoch-days", "2024-03-18 00:00:00.000+09:00" },
+  { "1710757800", "int > millis mask=epoch-seconds", "2024-03-18 10:30:00.000" },
+  { "1710757800", "int > date mask=epoch-seconds", "2024-03-18" },
+  { "1710757800", "int > date zone=+14 mask=epoch-seconds", "2024-03-19" },
+  { "-1", "long > date mask=epoch-nanos", "1969-12-31" },
+  { "1710757800000005", "long > micros mask=epoch-micros", "2024-03-18 10:30:00.000005" },
+  { "1710757800000000007", "long > nanos mask=epoch-nanos", "2024-03-18 10:30:00.000000007" },
+  { "1710757800000005", "long > millis mask=epoch-micros", "! * more places than the 3 *" },
+  { "1710757800.25", "double > millis mask=epoch-seconds", "2024-03-18 10:30:00.250" },
+  { "-0.25", "bignumber > millis mask=epoch-seconds", "1969-12-31 23:59:59.750" },
+  { " 1710757800 ", "millis mask=epoch-seconds", "2024-03-18 10:30:00.000" },
+  { "soon", "millis mask=epoch-seconds", "! “soon” is not a Timestamp of the form epoch-seconds" },
+  { "1.5", "double > date mask=epoch-days", "! * more places *" },
+  { "11045", "int > time-micros mask=epoch-seconds", "03:04:05.000000" },
+  { "11045000000001", "long > time-nanos mask=epoch-nanos", "03:04:05.000000001" },
+  { "86400", "int > time-micros mask=epoch-seconds", "! * out of range *" },
+  { "2024-03-18 10:30:00.000005", "micros > long mask=epoch-micros", "1710757800000005" },
+  { "1969-12-31 23:59:59.5", "micros > string mask=epoch-seconds", "-1" },
+  { "2024-03-18", "date > long mask=epoch-seconds", "1710720000" },
+  { "9999-01-01", "millis > long mask=epoch-nanos", "! * out of range *" },
+  { "5", "long > millis mask=epoch-millis > string", "1970-01-01 00:00:00.005" },
+  { "0", "long > millis mask=epoch-ms", "! “epoch-ms” is not a mask; * epoch-millis, *" },
+
+  { "253402300799999", "long > millis", "9999-12-31 23:59:59.999" },
+  { "-62135596800000", "long > millis", "0001-01-01 00:00:00.000" },
+  { "253402300800000", "long > millis", "! * beyond the years 1 to 9999; the mask epoch-micros *" },
+  { "-62135596800001", "long > date", "! * epoch-micros *" },
+  { "1710757800000005", "double > micros", "! * epoch-micros *" },
+  { "1710757800000000007", "bignumber > micros", "! * epoch-nanos *" },
+  { "1710757800", "int > date", "! * as days since 1970, * epoch-seconds *" },
+  { 0 },
+};
+
 /* The expected values are java.time's. */
 static const Case zones[] = {
-  { "2024-03-31 00:59:59Z", "millis zone=Europe/Berlin", "2024-03-31 01:59:59.000" },
-  { "2024-03-31 01:00:00Z", "millis zone=Europe/Berlin", "2024-03-31 03:00:00.000" },
+  { "2024-03-31 00:59:59Z", "millis zone=Europe/Berlin", "2024-03-31 01:59:59.000+01:00" },
+  { "2024-03-31 01:00:00Z", "millis zone=Europe/Berlin", "2024-03-31 03:00:00.000+02:00" },
   { "2024-03-31 02:30", "millis zone=Europe/Berlin", "! * clocks skip in Europe/Berlin" },
   { "2024-10-27 02:30", "millis zone=Europe/Berlin > millis", "2024-10-27 01:30:00.000" },
   { "2024-10-27 01:59", "millis zone=Europe/Berlin > millis", "2024-10-26 23:59:00.000" },
-  { "2018-11-04", "date > millis zone=America/Sao_Paulo", "2018-11-04 01:00:00.000" },
-  { "9999-07-01 00:00Z", "millis zone=Europe/Berlin", "9999-07-01 02:00:00.000" },
-  { "9999-07-01 00:00Z", "millis zone=Australia/Sydney", "9999-07-01 10:00:00.000" },
-  { "2100-01-01 00:00Z", "millis zone=Europe/Dublin", "2100-01-01 00:00:00.000" },
-  { "2100-07-01 00:00Z", "millis zone=Europe/Dublin", "2100-07-01 01:00:00.000" },
-  { "9223372036854775807", "long > millis zone=Europe/Berlin", "+292278994-08-17 09:12:55.807" },
-  { "-9223372036854775808", "long > millis zone=Europe/Berlin", "-292275055-05-16 17:40:32.192" },
-  { "0", "long > millis zone=GMT+2", "1970-01-01 02:00:00.000" },
-  { "0", "long > millis zone=-05:30", "1969-12-31 18:30:00.000" },
+  { "2018-11-04", "date > millis zone=America/Sao_Paulo", "2018-11-04 01:00:00.000-02:00" },
+  { "9999-07-01 00:00Z", "millis zone=Europe/Berlin", "9999-07-01 02:00:00.000+02:00" },
+  { "9999-07-01 00:00Z", "millis zone=Australia/Sydney", "9999-07-01 10:00:00.000+10:00" },
+  { "2100-01-01 00:00Z", "millis zone=Europe/Dublin", "2100-01-01 00:00:00.000+00:00" },
+  { "2100-07-01 00:00Z", "millis zone=Europe/Dublin", "2100-07-01 01:00:00.000+01:00" },
+  { "9223372036854775807", "long > millis zone=Europe/Berlin mask=epoch-millis",
+    "+292278994-08-17 09:12:55.807+02:00" },
+  { "-9223372036854775808", "long > millis zone=Europe/Berlin mask=epoch-millis",
+    "-292275055-05-16 17:40:32.192+00:53:28" },
+  { "0", "long > millis zone=GMT+2", "1970-01-01 02:00:00.000+02:00" },
+  { "0", "long > millis zone=-05:30", "1969-12-31 18:30:00.000-05:30" },
+  { "2024-10-27 00:30Z", "millis zone=Europe/Berlin", "2024-10-27 02:30:00.000+02:00" },
+  { "2024-10-27 01:30Z", "millis zone=Europe/Berlin", "2024-10-27 02:30:00.000+01:00" },
+  { "0", "long > millis zone=Etc/UTC", "1970-01-01 00:00:00.000" },
   { "0", "long > millis zone=Europe/Atlantis", "! “Europe/Atlantis” is not a time zone*" },
   { "0", "long > millis zone=localtime", "! * is not a time zone*" },
   { "0", "long > millis zone=CET+1", "! * is not a time zone*" },
@@ -226,6 +283,7 @@ test_round_trips (void)
     { "date", "string mask=EEE d MMMM yyyy G" },
     { "date", "string mask=YYYY-'W'ww-u" },
     { "millis", "string" },
+    { "millis", "string zone=Europe/Berlin" },
     { "micros local", "string mask=yyyy-DDD h:mm:ss.SSSSSS a" },
     { "nanos", "string" },
     { "nanos", "string zone=+05:45 mask=yyyyMMddHHmmssSSSSSSSSSXXX" },
@@ -252,7 +310,7 @@ test_round_trips (void)
 static void
 test_every_pair_keeps_rows (void)
 {
-  const guint n_storages = MILL_STORAGE_TIMESTAMP_NANOS + 1;
+  const guint n_storages = MILL_STORAGE_STRUCT;
   g_autoptr (GRand) rand = g_rand_new_with_seed (2);
   g_autoptr (GTimeZone) zone = g_time_zone_new_identifier ("Asia/Tokyo");
 
@@ -295,6 +353,7 @@ main (int argc, char **argv)
   add_cases ("/rows/convert/booleans-and-bytes", booleans_and_bytes);
   add_cases ("/rows/convert/parses-moments", parsed_moments);
   add_cases ("/rows/convert/moments", moments);
+  add_cases ("/rows/convert/counts", counts);
   add_cases ("/rows/convert/zones", zones);
   g_test_add_func ("/rows/convert/round-trips", test_round_trips);
   g_test_add_func ("/rows/convert/every-pair-keeps-rows", test_every_pair_keeps_rows);

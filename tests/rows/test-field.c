@@ -25,7 +25,7 @@ test_merges_pairs (void)
     { "int", "float", "double" },
     { "float", "float", "float" },
     { "float", "double", "double" },
-    { "long", "double", "string" },
+    { "long", "double", "double" },
     { "int", "decimal128 length=4 scale=2", "decimal128 length=12 scale=2" },
     { "long", "decimal128 length=38 scale=30", "decimal256 length=49 scale=30" },
     { "decimal128 length=4 scale=2", "decimal128 length=6 scale=5", "decimal128 length=7 scale=5" },

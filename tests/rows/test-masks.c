@@ -110,7 +110,7 @@ static const Case java_dates[] = {
   { "1735516805007", "long > millis mask=z Z X XX XXX", "UTC +0000 Z Z Z" },
   { "1735516805007", "long > millis zone=GMT+03:00 mask=z", "GMT+03:00" },
   { "1735516805007", "long > millis zone=Asia/Tokyo mask=yyyy年MM月dd日", "2024年12月30日" },
-  { "-62200000000000", "long > millis mask=y G", "3 BC" },
+  { "-62200000000000", "long > millis mask=epoch-millis > string mask=y G", "3 BC" },
   { 0 },
 };
 

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "mill-decimal.h"
 #include "mill-shortest.h"
 #include "mill-text.h"
 
@@ -225,13 +226,15 @@ test_decimals (void)
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     {
+      g_auto (MillDecimal) decimal = { 0 };
       guint8 bytes[40];
       gsize size_bytes = 0;
 
       for (const char *hex = cases[i].hex; *hex != '\0'; hex += 2)
         bytes[size_bytes++]
             = (guint8) (g_ascii_xdigit_value (hex[0]) * 16 + g_ascii_xdigit_value (hex[1]));
-      mill_text_append_decimal (&out, bytes, size_bytes, cases[i].scale);
+      mill_decimal_set_bytes (&decimal, bytes, size_bytes, cases[i].scale);
+      mill_decimal_append_text (&decimal, &out);
       g_assert_cmpstr (take_text (), ==, cases[i].expected);
     }
 }

@@ -18,6 +18,8 @@ typedef struct
   const MillAvroColumn *column;
   Route *routes;
   guint n_routes;
+  /* What a list gives. */
+  MillField *list_field;
 } Output;
 
 struct _MillAvroGather
@@ -28,8 +30,8 @@ struct _MillAvroGather
   gsize longest_symbol_bytes;
   gboolean rounds_integers;
   /* By storage: values on their way to a converter, and the values of several origins. */
-  MillColumn *unconverted[MILL_STORAGE_TIMESTAMP_NANOS + 1];
-  MillColumn *pooled[MILL_STORAGE_TIMESTAMP_NANOS + 1];
+  MillColumn *unconverted[MILL_STORAGE_STRUCT];
+  MillColumn *pooled[MILL_STORAGE_STRUCT];
   GArray *failed_rows;
 };
 
@@ -81,10 +83,16 @@ init_output (MillAvroGather *gather,
   output->routes = g_new0 (Route, output->n_routes);
   if (is_list (output->column))
     {
-      g_autoptr (MillField) from = mill_avro_plan_new_field (plan, index);
+      g_autoptr (MillField) own = mill_avro_plan_new_field (plan, index);
+      /* A sum that is too large for an Integer goes straight to a BigNumber. */
+      const gboolean is_direct
+          = !own
+            || (output->column->path->function == MILL_AVRO_SUM && own->type == MILL_ROW_INTEGER
+                && to->type == MILL_ROW_BIG_NUMBER);
 
+      output->list_field = mill_field_copy (is_direct ? to : own);
       gather->n_varying++;
-      return init_route (gather, &output->routes[0], from, to, zone, error);
+      return init_route (gather, &output->routes[0], output->list_field, to, zone, error);
     }
 
   gather->n_varying += mill_storage_has_offsets (to->storage);
@@ -137,6 +145,7 @@ mill_avro_gather_free (MillAvroGather *gather)
           g_clear_pointer (&gather->outputs[i].routes[j].converter, mill_converter_free);
         }
       g_free (gather->outputs[i].routes);
+      mill_field_free (gather->outputs[i].list_field);
     }
   for (gsize i = 0; i < G_N_ELEMENTS (gather->pooled); i++)
     {
@@ -270,7 +279,7 @@ mill_avro_gather_rows (MillAvroGather *gather,
       reading->column = i;
       if (is_list (output->column))
         {
-          mill_avro_list_read (reading, selection,
+          mill_avro_list_read (reading, selection, output->list_field,
                                begin_route (gather, output->routes, columns[i]));
           end_route (gather, reading, output->routes, columns[i]);
         }

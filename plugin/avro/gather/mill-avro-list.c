@@ -1,8 +1,11 @@
 #include "config.h"
 
+#include <glib/gi18n-lib.h>
 #include <math.h>
 
 #include "mill-avro-list.h"
+#include "mill-avro-value.h"
+#include "mill-message.h"
 #include "mill-text.h"
 
 typedef struct
@@ -13,32 +16,41 @@ typedef struct
   /* The levels of the column's lists, innermost first. */
   GArray *levels;
   MillBuffer *out;
+  /* The result's. */
+  const MillField *field;
   MillBuffer scratch;
-  /* The values so far. The mean and the squares are Welford's. */
+  MillDecimal element, literal;
+  /* The values so far: how many, and their least, most or sum, which is kept @exact unless the
+   * result is a Number. The mean and the squares are Welford's. */
   gint64 count;
-  double least, most, sum, mean, squares;
+  MillDecimal exact;
+  double real, mean, squares;
 } List;
+
+/* Where a column's value stands in @row, or NULL if it has none. */
+static const MillAvroOrigin *
+find_origin (const List *list, guint column, const guint32 *row)
+{
+  const GArray *origins = list->scan->plan->origins[column];
+
+  for (guint i = 0; i < origins->len; i++)
+    if (row[g_array_index (origins, MillAvroOrigin, i).slot] != 0)
+      return &g_array_index (origins, MillAvroOrigin, i);
+  return NULL;
+}
 
 /* Appends the JSON text of a column's value in @row. Returns FALSE if it has none. */
 static gboolean
 print_column (List *list, guint column, const guint32 *row, MillBuffer *out)
 {
-  const GArray *origins = list->scan->plan->origins[column];
+  const MillAvroOrigin *origin = find_origin (list, column, row);
 
-  for (guint i = 0; i < origins->len; i++)
-    {
-      const MillAvroOrigin *origin = &g_array_index (origins, MillAvroOrigin, i);
-
-      if (row[origin->slot] == 0)
-        continue;
-      if (origin->type)
-        mill_avro_print (&list->reading->printer, origin->type,
-                         list->scan->base + row[origin->slot], out);
-      else
-        mill_text_append_integer (out, row[origin->slot] - 1);
-      return TRUE;
-    }
-  return FALSE;
+  if (origin && origin->type)
+    mill_avro_print (&list->reading->printer, origin->type, list->scan->base + row[origin->slot],
+                     out);
+  else if (origin)
+    mill_text_append_integer (out, row[origin->slot] - 1);
+  return origin != NULL;
 }
 
 /* The JSON text of a column's value in @row, or NULL. It lasts until the next call. */
@@ -52,19 +64,13 @@ get_text (List *list, guint column, const guint32 *row)
   return (const char *) list->scratch.data;
 }
 
-/* Decimals and values that are not finite are in quotes. */
+/* Decimals are in quotes. */
 static gboolean
-parse_number (const char *text, double *value)
+parse_number (const char *text, MillDecimal *value)
 {
   const gsize quotes = text[0] == '"';
 
-  return mill_json_parse_double (text + quotes, strlen (text) - 2 * quotes, value);
-}
-
-static gboolean
-is_whole (const char *text)
-{
-  return !text[strspn (text, "-0123456789")];
+  return mill_decimal_parse (value, text + quotes, strlen (text) - 2 * quotes);
 }
 
 static gboolean
@@ -72,38 +78,91 @@ passes (List *list, const MillAvroLevel *level, const guint32 *row)
 {
   const MillAvroPathSegment *filter = level->filter;
   const char *text = get_text (list, level->probe, row);
-  double left, right;
 
   if (filter->test == MILL_AVRO_TEST_PRESENT)
     return text != NULL;
   text = text ? text : "null";
 
-  /* Whole numbers compare as text, which is exact beyond 53 bits. */
-  const gboolean is_equal
-      = strcmp (text, filter->literal) == 0
-        || (filter->literal[0] != '"' && !(is_whole (text) && is_whole (filter->literal))
-            && parse_number (text, &left) && parse_number (filter->literal, &right)
-            && left == right);
+  const gboolean is_equal = strcmp (text, filter->literal) == 0
+                            || (filter->literal[0] != '"' && parse_number (text, &list->element)
+                                && parse_number (filter->literal, &list->literal)
+                                && mill_decimal_compare (&list->element, &list->literal) == 0);
   return is_equal == (filter->test == MILL_AVRO_TEST_EQUAL);
 }
 
 static void
-add_number (List *list, double value)
+add_real (List *list, double value)
 {
+  const MillAvroFunction function = list->column->path->function;
   const double distance = value - list->mean;
 
-  list->least = list->count == 0 || value < list->least || isnan (value) ? value : list->least;
-  list->most = list->count == 0 || value > list->most || isnan (value) ? value : list->most;
-  list->sum += value;
+  if (function != MILL_AVRO_MIN && function != MILL_AVRO_MAX)
+    list->real += value;
+  else if (list->count == 0 || isnan (value)
+           || (function == MILL_AVRO_MIN ? value < list->real : value > list->real))
+    list->real = value;
   list->mean += distance / (double) ++list->count;
   list->squares += distance * (value - list->mean);
+}
+
+/* Of the list's element. */
+static void
+add_exact (List *list)
+{
+  const MillAvroFunction function = list->column->path->function;
+  const MillDecimal before = list->exact;
+
+  if (list->count > 0 && function == MILL_AVRO_SUM)
+    mill_decimal_add (&list->exact, &list->element);
+  else if (list->count == 0
+           || mill_decimal_compare (&list->element, &list->exact)
+                  == (function == MILL_AVRO_MIN ? -1 : 1))
+    {
+      list->exact = list->element;
+      list->element = before;
+    }
+  list->count++;
+}
+
+static void
+add_number (List *list, const MillAvroOrigin *origin, guint32 mark)
+{
+  const MillAvroFunction function = list->column->path->function;
+  const char **fault = &list->reading->printer.fault;
+  const guint8 *at = origin->type ? list->scan->base + mark : NULL;
+  gint64 integer;
+
+  if (origin->field->type == MILL_ROW_NUMBER)
+    {
+      const double value = mill_avro_value_take_real (origin->type, &at);
+
+      add_real (list,
+                origin->type->kind == MILL_AVRO_FLOAT ? mill_widen_float ((float) value) : value);
+      return;
+    }
+  if (!origin->type)
+    mill_decimal_set_integer (&list->element, mark - 1);
+  else if ((*fault = mill_avro_value_take_decimal (origin->type, &at, &list->element)))
+    return;
+  if (list->field->type != MILL_ROW_NUMBER)
+    {
+      add_exact (list);
+      return;
+    }
+
+  const double value = mill_decimal_get_number (&list->element, MILL_STORAGE_FLOAT64);
+
+  if (function != MILL_AVRO_AVG && function != MILL_AVRO_STDDEV
+      && origin->field->type == MILL_ROW_INTEGER
+      && mill_decimal_get_unscaled (&list->element, &integer) && (__int128) value != integer)
+    *fault = _ ("the list mixes floats with a long that has more digits than a Number holds");
+  add_real (list, value);
 }
 
 static void
 add_element (List *list, const guint32 *row)
 {
-  const char *text;
-  double value;
+  const MillAvroOrigin *origin;
 
   if (list->column->path->function == MILL_AVRO_LENGTH)
     list->count++;
@@ -113,8 +172,8 @@ add_element (List *list, const guint32 *row)
       if (!print_column (list, list->reading->column, row, list->out))
         mill_buffer_append_text (list->out, "null");
     }
-  else if ((text = get_text (list, list->reading->column, row)) && parse_number (text, &value))
-    add_number (list, value);
+  else if ((origin = find_origin (list, list->reading->column, row)))
+    add_number (list, origin, row[origin->slot]);
 }
 
 /* Adds what lies under @row, which belongs to the parent of the list at @depth. Returns FALSE if
@@ -142,6 +201,26 @@ collect (List *list, guint depth, const guint32 *row)
 }
 
 static void
+append_exact (List *list, guint row, MillColumn *out)
+{
+  if (mill_decimal_store (&list->exact, list->field, out) == MILL_OUTCOME_DONE)
+    return;
+  list->scratch.size_bytes = 0;
+  mill_decimal_append_text (&list->exact, &list->scratch);
+
+  g_autofree char *value
+      = mill_message_quote ((const char *) list->scratch.data, (gssize) list->scratch.size_bytes);
+
+  mill_avro_reading_add_fault (
+      list->reading, row, MILL_AVRO_FAULT_UNCONVERTED,
+      g_strdup_printf (list->field->type == MILL_ROW_INTEGER
+                           ? _ ("%s is out of range for an Integer; the type BigNumber holds it")
+                           : _ ("%s has more digits than the column holds"),
+                       value));
+  mill_column_append_nulls (out, 1);
+}
+
+static void
 append_result (List *list, guint row, MillColumn *out)
 {
   const MillAvroFunction function = list->column->path->function;
@@ -156,17 +235,18 @@ append_result (List *list, guint row, MillColumn *out)
     }
 
   if (printer->fault)
-    mill_avro_reading_add_fault (list->reading, row, FALSE, g_strdup (printer->fault));
+    mill_avro_reading_add_fault (list->reading, row, MILL_AVRO_FAULT_UNCONVERTED,
+                                 g_strdup (printer->fault));
   if (printer->fault || (list->count == 0 && function != MILL_AVRO_LENGTH))
     mill_column_append_nulls (out, 1);
   else if (function == MILL_AVRO_LENGTH)
     mill_column_append_integer (out, list->count);
+  else if (list->field->type != MILL_ROW_NUMBER)
+    append_exact (list, row, out);
   else
-    mill_column_append_number (out, function == MILL_AVRO_MIN   ? list->least
-                                    : function == MILL_AVRO_MAX ? list->most
-                                    : function == MILL_AVRO_SUM ? list->sum
-                                    : function == MILL_AVRO_AVG ? list->sum / n
-                                                                : sqrt (list->squares / n));
+    mill_column_append_number (out, function == MILL_AVRO_AVG      ? list->real / n
+                                    : function == MILL_AVRO_STDDEV ? sqrt (list->squares / n)
+                                                                   : list->real);
   printer->fault = NULL;
   printer->has_repaired = FALSE;
 }
@@ -174,13 +254,14 @@ append_result (List *list, guint row, MillColumn *out)
 void
 mill_avro_list_read (MillAvroReading *reading,
                      const MillAvroRowSelection *selection,
+                     const MillField *field,
                      MillColumn *out)
 {
   const MillAvroProjection *projection = selection->scan->plan->projection;
   const MillAvroColumn *column = mill_avro_projection_get_column (projection, reading->column);
   const guint32 *marks = mill_avro_scan_get_marks (selection->scan, column->row_level);
   g_autoptr (GArray) levels = g_array_new (FALSE, FALSE, sizeof (guint));
-  List list = { reading, selection->scan, column, levels, &out->data };
+  List list = { reading, selection->scan, column, levels, &out->data, field };
 
   for (guint level = column->value_level; level != column->row_level;
        level = mill_avro_projection_get_level (projection, level)->parent)
@@ -189,11 +270,14 @@ mill_avro_list_read (MillAvroReading *reading,
   for (guint i = 0; i < selection->n_rows; i++)
     {
       list.count = 0;
-      list.sum = list.mean = list.squares = 0;
+      list.real = list.mean = list.squares = 0;
       if (collect (&list, levels->len - 1, marks + selection->rows[column->row_level][i]))
         append_result (&list, i, out);
       else
         mill_column_append_nulls (out, 1);
     }
   mill_buffer_clear (&list.scratch);
+  mill_decimal_clear (&list.element);
+  mill_decimal_clear (&list.literal);
+  mill_decimal_clear (&list.exact);
 }

@@ -9,6 +9,7 @@ G_BEGIN_DECLS
  * list of its values, or their function. Lists inside lists are flattened. */
 void mill_avro_list_read (MillAvroReading *reading,
                           const MillAvroRowSelection *selection,
+                          const MillField *field,
                           MillColumn *out);
 
 G_END_DECLS

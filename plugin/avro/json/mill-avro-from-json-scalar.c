@@ -6,6 +6,7 @@
 
 #include "mill-avro-from-json-private.h"
 #include "mill-avro-wire.h"
+#include "mill-decimal.h"
 #include "mill-limits.h"
 #include "mill-text.h"
 #include "mill-utf8.h"
@@ -102,31 +103,10 @@ is_numeral (const guint8 *text, gsize size_bytes, gsize n_places)
 static gboolean
 exceeds_precision (const MillAvroType *type, const guint8 *bytes, gsize size_bytes)
 {
-  while (size_bytes > 1 && bytes[0] == (bytes[1] & 0x80 ? 0xff : 0))
-    bytes++, size_bytes--;
+  g_auto (MillDecimal) value = { 0 };
 
-  /* A byte holds 2.41 digits, so the size alone mostly decides. */
-  if ((gint64) size_bytes * 241 <= (gint64) type->precision * 100)
-    return FALSE;
-  if (((gint64) size_bytes - 2) * 240 > (gint64) type->precision * 100)
-    return TRUE;
-  if (size_bytes <= sizeof (gint64))
-    {
-      guint64 bits = bytes[0] & 0x80 ? G_MAXUINT64 : 0, limit = 1;
-
-      for (gsize i = 0; i < size_bytes; i++)
-        bits = bits << 8 | bytes[i];
-      for (int i = 0; i < type->precision; i++)
-        limit *= 10;
-      return (bytes[0] & 0x80 ? -bits : bits) >= limit;
-    }
-
-  g_auto (MillBuffer) digits = { 0 };
-
-  /* Printing takes quadratic time. Reading the value refuses what is too long. */
-  if (size_bytes < MILL_LIMIT_DECIMAL_DIGITS / 3)
-    mill_text_append_decimal (&digits, bytes, size_bytes, 0);
-  return digits.size_bytes > (gsize) type->precision + (bytes[0] >> 7);
+  mill_decimal_set_bytes (&value, bytes, size_bytes, 0);
+  return !mill_decimal_fits (&value, type->precision);
 }
 
 gboolean

@@ -208,17 +208,11 @@ mill_avro_plan_new (MillAvroSchema *schema,
   return check_columns (&compiler, error) ? g_steal_pointer (&plan) : NULL;
 }
 
-MillField *
-mill_avro_plan_new_field (const MillAvroPlan *plan, guint index)
+static MillField *
+new_merged_field (const GArray *origins)
 {
-  const MillAvroColumn *column = mill_avro_projection_get_column (plan->projection, index);
-  const GArray *origins = plan->origins[index];
   MillField *merged = NULL;
 
-  if (column->value_level != column->row_level)
-    return mill_field_new ("", column->path->function == MILL_AVRO_NO_FUNCTION ? MILL_STORAGE_UTF8
-                               : column->path->function == MILL_AVRO_LENGTH    ? MILL_STORAGE_INT64
-                                                                            : MILL_STORAGE_FLOAT64);
   for (guint i = 0; i < origins->len; i++)
     {
       const MillField *field = g_array_index (origins, MillAvroOrigin, i).field;
@@ -227,4 +221,39 @@ mill_avro_plan_new_field (const MillAvroPlan *plan, guint index)
       merged = before ? mill_field_new_merged (before, field) : mill_field_copy (field);
     }
   return merged;
+}
+
+/* For the least, the most or the sum of values of @element. */
+static MillField *
+new_aggregate_field (const MillField *element, MillAvroFunction function)
+{
+  /* The digits of the most elements that a list has. */
+  const int n_more_digits = 10;
+
+  if (element->type != MILL_ROW_INTEGER && element->type != MILL_ROW_BIG_NUMBER)
+    return mill_field_new ("", MILL_STORAGE_FLOAT64);
+  if (function != MILL_AVRO_SUM || element->storage == MILL_STORAGE_DECIMAL_TEXT)
+    return mill_field_copy (element);
+  if (element->type == MILL_ROW_INTEGER)
+    return mill_field_new ("", MILL_STORAGE_INT64);
+  return mill_field_new_decimal ("", element->length + n_more_digits, element->scale);
+}
+
+MillField *
+mill_avro_plan_new_field (const MillAvroPlan *plan, guint index)
+{
+  const MillAvroColumn *column = mill_avro_projection_get_column (plan->projection, index);
+  const MillAvroFunction function = column->path->function;
+
+  if (column->value_level == column->row_level)
+    return new_merged_field (plan->origins[index]);
+  if (function == MILL_AVRO_NO_FUNCTION)
+    return mill_field_new ("", MILL_STORAGE_UTF8);
+  if (function == MILL_AVRO_LENGTH)
+    return mill_field_new ("", MILL_STORAGE_INT64);
+  if (function == MILL_AVRO_AVG || function == MILL_AVRO_STDDEV)
+    return mill_field_new ("", MILL_STORAGE_FLOAT64);
+
+  g_autoptr (MillField) element = new_merged_field (plan->origins[index]);
+  return element ? new_aggregate_field (element, function) : NULL;
 }

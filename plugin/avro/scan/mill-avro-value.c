@@ -6,6 +6,7 @@
 #include "mill-avro-wire.h"
 #include "mill-limits.h"
 #include "mill-text.h"
+#include "mill-zone.h"
 
 const guint8 *
 mill_avro_value_take_bytes (const MillAvroType *type, const guint8 **cursor, gsize *size_bytes)
@@ -54,7 +55,7 @@ mill_avro_value_take_members (const MillAvroType *type, const guint8 **cursor, g
 }
 
 static const char *
-append_decimal (MillBuffer *out, const guint8 *bytes, gsize size_bytes, gint64 scale)
+set_decimal (MillDecimal *decimal, const guint8 *bytes, gsize size_bytes, gint64 scale)
 {
   /* A fixed pads with the sign. */
   while (size_bytes > 1 && bytes[0] == (bytes[1] & 0x80 ? 0xff : 0))
@@ -64,7 +65,7 @@ append_decimal (MillBuffer *out, const guint8 *bytes, gsize size_bytes, gint64 s
   if (size_bytes > MILL_LIMIT_DECIMAL_DIGITS * 100 / 241 || scale > MILL_LIMIT_DECIMAL_DIGITS
       || scale < -MILL_LIMIT_DECIMAL_DIGITS)
     return _ ("a decimal has more digits than the limit of 200,000");
-  mill_text_append_decimal (out, bytes, size_bytes, (int) scale);
+  mill_decimal_set_bytes (decimal, bytes, size_bytes, (int) scale);
   return NULL;
 }
 
@@ -72,7 +73,7 @@ G_STATIC_ASSERT (MILL_LIMIT_DECIMAL_DIGITS == 200000);
 
 /* Its bytes hold the unscaled value as Avro bytes, and then the scale as an Avro int. */
 static const char *
-append_big_decimal (MillBuffer *out, const guint8 *at, gsize size_bytes)
+set_big_decimal (MillDecimal *decimal, const guint8 *at, gsize size_bytes)
 {
   const guint8 *const end = at + size_bytes;
   gint64 length, scale;
@@ -83,9 +84,36 @@ append_big_decimal (MillBuffer *out, const guint8 *at, gsize size_bytes)
       const guint8 *after = at + length;
 
       if (mill_avro_read_long (&after, end, &scale) == MILL_AVRO_WIRE_OK && after == end)
-        return append_decimal (out, at, (gsize) length, scale);
+        return set_decimal (decimal, at, (gsize) length, scale);
     }
   return _ ("the bytes of a big-decimal are not a value followed by a scale");
+}
+
+const char *
+mill_avro_value_take_decimal (const MillAvroType *type, const guint8 **cursor, MillDecimal *decimal)
+{
+  gsize size_bytes;
+
+  if (type->logical == MILL_AVRO_PLAIN)
+    {
+      mill_decimal_set_integer (decimal, mill_avro_take_long (cursor));
+      return NULL;
+    }
+
+  const guint8 *bytes = mill_avro_value_take_bytes (type, cursor, &size_bytes);
+  return type->logical == MILL_AVRO_DECIMAL ? set_decimal (decimal, bytes, size_bytes, type->scale)
+                                            : set_big_decimal (decimal, bytes, size_bytes);
+}
+
+static const char *
+append_decimal (const MillAvroType *type, const guint8 **cursor, MillBuffer *out)
+{
+  g_auto (MillDecimal) decimal = { 0 };
+  const char *fault = mill_avro_value_take_decimal (type, cursor, &decimal);
+
+  if (!fault)
+    mill_decimal_append_text (&decimal, out);
+  return fault;
 }
 
 static void
@@ -117,24 +145,25 @@ append_duration (MillBuffer *out, const guint8 *bytes)
 }
 
 /* Inside JSON text the offset has no column of its own, so a timestamp that has one is written in
- * that offset, which then follows it. */
+ * that offset, and else in the zone's. */
 static const char *
 append_datarush_timestamp (MillBuffer *out, const gint64 members[3], GTimeZone *zone)
 {
-  const gint64 offset = members[2], below_millis = (members[1] % 1000000 + 1000000) % 1000000;
+  const gint64 offset = members[2] ? members[2] : mill_zone_get_offset_seconds (zone, members[0]);
+  const gint64 below_millis = (members[1] % 1000000 + 1000000) % 1000000;
   gint64 millis;
-  char text[48];
+  char text[8];
 
   if (__builtin_mul_overflow (members[0], 1000, &millis)
       || __builtin_add_overflow (millis, offset * 1000 + (members[1] - below_millis) / 1000000,
                                  &millis))
     return _ ("a timestamp is out of range");
 
-  mill_text_append_timestamp (out, millis, 3, offset ? NULL : zone);
-  g_snprintf (text, sizeof text, "%06d%c%02d:%02d:%02d", (int) below_millis, offset < 0 ? '-' : '+',
-              (int) (ABS (offset) / 3600), (int) (ABS (offset) / 60 % 60),
-              (int) (ABS (offset) % 60));
-  mill_buffer_append (out, text, offset == 0 ? 6 : strlen (text) - (offset % 60 ? 0 : 3));
+  mill_text_append_timestamp (out, millis, 3, NULL);
+  g_snprintf (text, sizeof text, "%06d", (int) below_millis);
+  mill_buffer_append_text (out, text);
+  if (offset != 0 || !mill_zone_is_utc (zone))
+    mill_text_append_offset (out, (gint32) offset);
   return NULL;
 }
 
@@ -170,12 +199,10 @@ mill_avro_value_append_text (const MillAvroType *type,
 
   if (type->logical >= MILL_AVRO_DATE)
     return append_temporal (type, cursor, zone, out);
+  if (type->logical == MILL_AVRO_DECIMAL || type->logical == MILL_AVRO_BIG_DECIMAL)
+    return append_decimal (type, cursor, out);
 
   const guint8 *bytes = mill_avro_value_take_bytes (type, cursor, &size_bytes);
-  if (type->logical == MILL_AVRO_DECIMAL)
-    return append_decimal (out, bytes, size_bytes, type->scale);
-  if (type->logical == MILL_AVRO_BIG_DECIMAL)
-    return append_big_decimal (out, bytes, size_bytes);
   if (type->logical == MILL_AVRO_UUID)
     append_uuid (out, bytes);
   else

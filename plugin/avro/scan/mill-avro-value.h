@@ -1,6 +1,7 @@
 #pragma once
 
 #include "mill-avro-schema.h"
+#include "mill-decimal.h"
 
 G_BEGIN_DECLS
 
@@ -17,6 +18,11 @@ double mill_avro_value_take_real (const MillAvroType *type, const guint8 **curso
 /* The members of one of DataRush's records, in the order of mill_avro_get_datarush_members(). */
 void
 mill_avro_value_take_members (const MillAvroType *type, const guint8 **cursor, gint64 members[3]);
+
+/* Of a plain int or long, or of any kind of decimal. */
+const char *mill_avro_value_take_decimal (const MillAvroType *type,
+                                          const guint8 **cursor,
+                                          MillDecimal *decimal);
 
 /* The default text of a value whose logical type is neither PLAIN nor TEXT, nor a uuid in a string.
  */

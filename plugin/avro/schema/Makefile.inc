@@ -6,6 +6,4 @@ plugin_avro_libschema_la_SOURCES += \
 	%D%/mill-avro-scalar-encoder.h \
 	%D%/mill-avro-schema.c \
 	%D%/mill-avro-schema.h \
-	%D%/mill-avro-unscaled.c \
-	%D%/mill-avro-unscaled.h \
 	%D%/mill-avro-wire.h

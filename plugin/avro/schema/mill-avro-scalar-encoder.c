@@ -8,10 +8,10 @@
 #include <glib/gi18n-lib.h>
 
 #include "mill-avro-logical.h"
-#include "mill-avro-unscaled.h"
 #include "mill-avro-wire.h"
 #include "mill-calendar.h"
 #include "mill-convert.h"
+#include "mill-decimal.h"
 #include "mill-error.h"
 #include "mill-limits.h"
 #include "mill-message.h"
@@ -39,7 +39,7 @@ struct _MillAvroScalarEncoder
   /* One row each: as it came, converted, and converted back. */
   MillColumn *given, *converted, *returned;
   GArray *failed_rows;
-  MillAvroUnscaled decimal, other_decimal;
+  MillDecimal decimal, other_decimal;
   MillBuffer bytes;
 };
 
@@ -63,6 +63,9 @@ new_staged (const MillAvroType *type, const MillField *field)
       staged->is_local = own->is_local;
       return staged;
     }
+  if ((own->type == MILL_ROW_BIG_NUMBER && field->type == MILL_ROW_INTEGER)
+      || (own->type == MILL_ROW_INTEGER && field->type == MILL_ROW_BIG_NUMBER))
+    return mill_field_copy (field);
   /* The converter would cut off the places of a number that becomes an Integer. */
   if (own->type == MILL_ROW_BIG_NUMBER
       || (own->type == MILL_ROW_INTEGER && field->type <= MILL_ROW_BIG_NUMBER))
@@ -90,6 +93,8 @@ mill_avro_scalar_encoder_new (const MillAvroType *type,
   encoder->failed_rows = g_array_new (FALSE, FALSE, sizeof (guint32));
   if (!(encoder->there = mill_converter_new (field, encoder->staged, options->zone, error)))
     return NULL;
+  /* The way back shows whether that changed the value. */
+  mill_converter_allow_rounding (encoder->there);
   if (!options->may_round && field->type != MILL_ROW_STRING
       && encoder->staged->type != MILL_ROW_STRING
       && !(encoder->back = mill_converter_new (encoder->staged, field, options->zone, error)))
@@ -108,41 +113,16 @@ mill_avro_scalar_encoder_free (MillAvroScalarEncoder *encoder)
   g_clear_pointer (&encoder->converted, mill_column_unref);
   g_clear_pointer (&encoder->returned, mill_column_unref);
   g_clear_pointer (&encoder->failed_rows, g_array_unref);
-  mill_avro_unscaled_clear (&encoder->decimal);
-  mill_avro_unscaled_clear (&encoder->other_decimal);
+  mill_decimal_clear (&encoder->decimal);
+  mill_decimal_clear (&encoder->other_decimal);
   mill_buffer_clear (&encoder->bytes);
   g_free (encoder);
-}
-
-static void
-load_decimal (MillAvroScalarEncoder *encoder,
-              const MillColumn *column,
-              gsize row,
-              MillAvroUnscaled *decimal)
-{
-  const gsize width_bytes = mill_storage_get_width_bytes (column->storage);
-  gsize size_bytes;
-
-  if (width_bytes == 0)
-    {
-      const guint8 *text = mill_column_get_bytes (column, row, &size_bytes);
-
-      mill_avro_unscaled_load (decimal, text, size_bytes);
-      return;
-    }
-  encoder->bytes.size_bytes = 0;
-  mill_text_append_decimal_words (&encoder->bytes,
-                                  (gconstpointer) (column->values.data + row * width_bytes),
-                                  width_bytes / sizeof (guint64), encoder->staged->scale);
-  mill_avro_unscaled_load (decimal, encoder->bytes.data, encoder->bytes.size_bytes);
 }
 
 static gboolean
 has_returned_the_same (MillAvroScalarEncoder *encoder)
 {
   const MillStorage storage = encoder->field->storage;
-  const MillBuffer *digits = &encoder->decimal.digits,
-                   *other_digits = &encoder->other_decimal.digits;
 
   if (mill_column_is_null (encoder->returned, 0))
     return FALSE;
@@ -162,11 +142,9 @@ has_returned_the_same (MillAvroScalarEncoder *encoder)
                    mill_storage_get_width_bytes (storage))
            == 0;
 
-  load_decimal (encoder, encoder->given, 0, &encoder->decimal);
-  load_decimal (encoder, encoder->returned, 0, &encoder->other_decimal);
-  return mill_avro_unscaled_set_scale (&encoder->decimal, encoder->other_decimal.scale)
-         && digits->size_bytes == other_digits->size_bytes
-         && memcmp (digits->data, other_digits->data, digits->size_bytes) == 0;
+  mill_decimal_load (&encoder->decimal, encoder->given, 0, 0);
+  mill_decimal_load (&encoder->other_decimal, encoder->returned, 0, 0);
+  return mill_decimal_compare (&encoder->decimal, &encoder->other_decimal) == 0;
 }
 
 /* Points @cell at the converted value. */
@@ -228,23 +206,23 @@ put_decimal (MillAvroScalarEncoder *encoder, Cell cell)
 {
   const MillAvroType *type = encoder->type;
   const gboolean is_big = type->logical == MILL_AVRO_BIG_DECIMAL;
-  MillAvroUnscaled *decimal = &encoder->decimal;
+  MillDecimal *decimal = &encoder->decimal;
   gint64 integer;
 
-  load_decimal (encoder, cell.column, cell.row, decimal);
-  if (!is_big && !mill_avro_unscaled_set_scale (decimal, (gsize) type->scale)
+  mill_decimal_load (decimal, cell.column, cell.row, encoder->staged->scale);
+  if (!is_big && !mill_decimal_rescale (decimal, type->scale, MILL_ROUND_HALF_AWAY_FROM_ZERO)
       && !encoder->options.may_round)
     return WOULD_CHANGE;
   if (type->logical == MILL_AVRO_PLAIN)
-    return mill_avro_unscaled_get_integer (decimal, &integer) ? put_integer (encoder, cell, integer)
-                                                              : DOES_NOT_FIT;
-  if (decimal->digits.size_bytes > MILL_LIMIT_DECIMAL_DIGITS
-      || (!is_big && decimal->digits.size_bytes > (gsize) type->precision)
+    return mill_decimal_get_unscaled (decimal, &integer) ? put_integer (encoder, cell, integer)
+                                                         : DOES_NOT_FIT;
+  if (!mill_decimal_fits (decimal, is_big ? MILL_LIMIT_DECIMAL_DIGITS
+                                          : MIN (type->precision, MILL_LIMIT_DECIMAL_DIGITS))
       || type->size_bytes > MILL_LIMIT_BLOCK_BYTES)
     return DOES_NOT_FIT;
 
   encoder->bytes.size_bytes = 0;
-  mill_avro_unscaled_append (decimal, type->size_bytes, &encoder->bytes);
+  mill_decimal_append_bytes (decimal, type->size_bytes, &encoder->bytes);
   if (is_big)
     {
       /* Its bytes hold the unscaled value as Avro bytes, and then the scale as an Avro int. */
@@ -259,7 +237,7 @@ count_places (MillStorage storage)
 {
   if (storage == MILL_STORAGE_TIME32_MILLIS || storage == MILL_STORAGE_TIMESTAMP_MILLIS)
     return 3;
-  return storage == MILL_STORAGE_TIMESTAMP_NANOS ? 9 : 6;
+  return storage == MILL_STORAGE_TIMESTAMP_NANOS || storage == MILL_STORAGE_TIME64_NANOS ? 9 : 6;
 }
 
 static Verdict
@@ -415,6 +393,8 @@ put (MillAvroScalarEncoder *encoder, Cell cell, const gint64 *offset_seconds)
 
   if (verdict != FITS)
     return verdict;
+  if (type->logical == MILL_AVRO_DECIMAL || type->logical == MILL_AVRO_BIG_DECIMAL)
+    return put_decimal (encoder, cell);
   switch (encoder->staged->type)
     {
     case MILL_ROW_BOOLEAN:

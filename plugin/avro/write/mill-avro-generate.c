@@ -213,6 +213,7 @@ get_own_type (const MillField *field)
     [MILL_STORAGE_TIMESTAMP_MILLIS] = { "timestamp-millis", "local-timestamp-millis" },
     [MILL_STORAGE_TIMESTAMP_MICROS] = { "timestamp-micros", "local-timestamp-micros" },
     [MILL_STORAGE_TIMESTAMP_NANOS] = { "timestamp-nanos", "local-timestamp-nanos" },
+    [MILL_STORAGE_TIME64_NANOS] = { "time-micros" },
   };
 
   /* The length of a column of decimal text only binds its values where it is past the widths. */
