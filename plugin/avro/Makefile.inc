@@ -1,4 +1,4 @@
-avro_folders = schema json path plan scan gather source compat steps
+avro_folders = schema json path plan scan gather layout source reader compat steps
 avro_cppflags = $(AM_CPPFLAGS) $(CODECS_CFLAGS) $(avro_folders:%=-I$(srcdir)/%D%/%)
 
 # Schemas and their paths, which writing needs too.
@@ -33,7 +33,9 @@ include %D%/path/Makefile.inc
 include %D%/plan/Makefile.inc
 include %D%/scan/Makefile.inc
 include %D%/gather/Makefile.inc
+include %D%/layout/Makefile.inc
 include %D%/source/Makefile.inc
+include %D%/reader/Makefile.inc
 include %D%/compat/Makefile.inc
 include %D%/steps/Makefile.inc
 include %D%/write/Makefile.inc

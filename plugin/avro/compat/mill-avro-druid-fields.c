@@ -1,4 +1,4 @@
-/* A flattenSpec as a field table: its entries, and the fields that discovery adds. */
+/* A flattenSpec as a field table. */
 
 #include "config.h"
 
@@ -132,77 +132,4 @@ mill_avro_druid_new_fields (Node *entries, GError **error)
         return NULL;
       }
   return g_steal_pointer (&fields);
-}
-
-static gboolean
-is_single (const MillAvroType *type)
-{
-  return type->kind >= MILL_AVRO_BOOLEAN && type->kind <= MILL_AVRO_ENUM;
-}
-
-/* A single value or an array of those, perhaps in a union with null. Druid passes over booleans,
- * which loses them. */
-static gboolean
-is_simple (const MillAvroType *type)
-{
-  if (type->kind == MILL_AVRO_UNION && type->n_members == 2)
-    for (guint i = 0; i < 2; i++)
-      if (type->branches[i]->kind == MILL_AVRO_NULL)
-        return is_simple (type->branches[1 - i]);
-  return is_single (type->kind == MILL_AVRO_ARRAY ? type->item : type);
-}
-
-/* Adds a line to @fields for each field that discovery finds and that no line is named after. */
-static void
-add_discovered (MillTable *fields, const MillAvroType *root, MillAvroDiscovery discovery)
-{
-  g_autoptr (GHashTable) names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-
-  for (guint line = 0; line < mill_table_get_n_lines (fields); line++)
-    g_hash_table_add (names, g_strdup (mill_table_get (fields, line, "name")));
-  for (guint i = 0; root->kind == MILL_AVRO_RECORD && i < root->n_members; i++)
-    {
-      const MillAvroField *field = &root->fields[i];
-      g_autofree char *path = dup_root_path (field->name);
-
-      if ((discovery == MILL_AVRO_DISCOVER_ALL || is_simple (field->type))
-          && !g_hash_table_contains (names, field->name))
-        mill_table_add (fields, "path", path, "name", field->name, NULL);
-    }
-}
-
-MillTable *
-mill_avro_druid_discover (const MillAvroSettings *settings, const GArray *known, GError **error)
-{
-  g_autoptr (MillTable) fields = mill_table_copy (settings->fields);
-
-  for (guint i = 0; i < known->len; i++)
-    add_discovered (fields, g_array_index (known, MillAvroKnown, i).schema->root,
-                    settings->discovery);
-  if (known->len == 0 || mill_table_get_n_lines (fields) > 0)
-    return g_steal_pointer (&fields);
-  mill_fail (error,
-             _ ("Druid's discovery finds no field in this schema; name some in flattenSpec"));
-  return NULL;
-}
-
-gboolean
-mill_avro_druid_check_discovered (const MillAvroSettings *settings,
-                                  const MillAvroSchema *schema,
-                                  GError **error)
-{
-  g_autoptr (MillTable) fields = mill_table_copy (settings->fields);
-  const guint n_lines = mill_table_get_n_lines (fields);
-
-  add_discovered (fields, schema->root, settings->discovery);
-  if (mill_table_get_n_lines (fields) == n_lines)
-    return TRUE;
-
-  g_autofree char *name = mill_message_quote (mill_table_get (fields, n_lines, "name"), -1);
-
-  g_set_error (
-      error, MILL_ERROR, MILL_ERROR_FAILED,
-      _ ("its schema has the field %s, which discovery did not find in the first schema; name it in flattenSpec, or give a reader's schema"),
-      name);
-  return FALSE;
 }

@@ -1,4 +1,4 @@
-/* Finds the input format in a spec, and sets up the step's format, schemas and registry from it.
+/* Finds the input format in a spec, and sets up the format, schemas and registry from it.
  * The exact JSON reader is used, since a spec holds schemas. */
 
 #include "config.h"
@@ -18,7 +18,7 @@ typedef const MillJsonNode Node;
 typedef struct
 {
   MillStep *step;
-  MillAvroSettings *settings;
+  MillAvroOptions *options;
   const char *end;
 } Spec;
 
@@ -103,23 +103,20 @@ dup_source_text (const Spec *spec, Node *node)
 }
 
 static void
-offer (const Spec *spec, const char *setting, const char *text)
+offer (const Spec *spec, char **option, const char *text)
 {
-  g_autofree char *own = NULL;
-
-  g_object_get (spec->step, setting, &own, NULL);
-  if (text && !*own)
-    g_object_set (spec->step, setting, text, NULL);
+  if (text && !**option)
+    *option = mill_avro_options_keep_text (spec->options, text);
 }
 
 static gboolean
-offer_member (const Spec *spec, const char *setting, Node *object, const char *name, GError **error)
+offer_member (const Spec *spec, char **option, Node *object, const char *name, GError **error)
 {
   g_autofree char *text = NULL;
 
   if (!mill_avro_druid_dup_text (object, name, TRUE, &text, error))
     return FALSE;
-  offer (spec, setting, text);
+  offer (spec, option, text);
   return TRUE;
 }
 
@@ -135,15 +132,15 @@ offer_schema (const Spec *spec, Node *object, gboolean is_required, GError **err
 
   g_autofree char *text = dup_source_text (spec, schema);
 
-  if (!*spec->settings->schema && !*spec->settings->schema_field)
-    offer (spec, "schema-text", text);
+  if (!*spec->options->schema && !*spec->options->schema_field)
+    offer (spec, &spec->options->schema_text, text);
   return TRUE;
 }
 
 static gboolean
 apply_inline_schemas (const Spec *spec, Node *decoder, GError **error)
 {
-  g_autoptr (MillTable) table = mill_table_copy (spec->settings->schema_ids);
+  g_autoptr (MillTable) table = mill_table_copy (spec->options->schema_ids);
   Node *schemas;
 
   if (!mill_avro_druid_check_members (decoder, NAMES ("type", "schemas"), error)
@@ -159,8 +156,9 @@ apply_inline_schemas (const Spec *spec, Node *decoder, GError **error)
 
       mill_table_add (table, "id", id, "schema", text, NULL);
     }
-  spec->settings->framing = MILL_AVRO_FRAMING_DRUID_INLINE;
-  g_object_set (spec->step, "schema-ids", table, NULL);
+  spec->options->framing = MILL_AVRO_FRAMING_DRUID_INLINE;
+  spec->options->schema_ids
+      = mill_avro_options_keep_table (spec->options, g_steal_pointer (&table));
   return TRUE;
 }
 
@@ -170,13 +168,13 @@ apply_schema_repo (const Spec *spec, Node *decoder, GError **error)
   static const char converter_name[] = "subjectAndIdConverter", repo_name[] = "schemaRepository";
   Node *converter, *repo;
 
-  spec->settings->framing = MILL_AVRO_FRAMING_SCHEMA_REPO;
+  spec->options->framing = MILL_AVRO_FRAMING_SCHEMA_REPO;
   return mill_avro_druid_check_members (decoder, NAMES ("type", converter_name, repo_name), error)
          && mill_avro_druid_get (decoder, converter_name, MILL_JSON_OBJECT, &converter, error)
          && mill_avro_druid_get (decoder, repo_name, MILL_JSON_OBJECT, &repo, error)
-         && (offer_member (spec, "registry-subject", converter, "topic", error)
+         && (offer_member (spec, &spec->options->registry.subject, converter, "topic", error)
              || mill_fail_at (error, converter_name))
-         && (offer_member (spec, "registry", repo, "url", error)
+         && (offer_member (spec, &spec->options->registry.urls, repo, "url", error)
              || mill_fail_at (error, repo_name));
 }
 
@@ -186,11 +184,11 @@ apply_property (const Spec *spec, const char *name, const char *value, GError **
 {
   if (g_str_equal (name, "basic.auth.user.info")
       || g_str_equal (name, "schema.registry.basic.auth.user.info"))
-    offer (spec, "registry-credentials", value);
+    offer (spec, &spec->options->registry.credentials, value);
   else if (g_str_equal (name, "bearer.auth.token"))
-    offer (spec, "registry-token", value);
+    offer (spec, &spec->options->registry.token, value);
   else if (g_str_has_prefix (name, "schema.registry.ssl.truststore."))
-    return *spec->settings->registry.ca_file
+    return *spec->options->registry.ca_file
            || mill_fail_quoting (
                error, _ ("%s is for a Java key store; give a PEM file with registry-ca"), name);
   else if (!g_str_has_suffix (name, ".auth.credentials.source"))
@@ -246,9 +244,9 @@ apply_registry (const Spec *spec, Node *decoder, GError **error)
   if (config && !apply_properties (spec, config, FALSE, error))
     return mill_fail_at (error, "config");
 
-  spec->settings->framing = MILL_AVRO_FRAMING_CONFLUENT;
+  spec->options->framing = MILL_AVRO_FRAMING_CONFLUENT;
   if (!urls || urls->length == 0)
-    return offer_member (spec, "registry", decoder, "url", error);
+    return offer_member (spec, &spec->options->registry.urls, decoder, "url", error);
   for (Node *each = urls + 1; each < mill_json_node_next (urls); each = mill_json_node_next (each))
     {
       if (each->kind != MILL_JSON_STRING)
@@ -258,7 +256,7 @@ apply_registry (const Spec *spec, Node *decoder, GError **error)
 
       g_string_append_printf (joined, "%s%s", joined->len ? "," : "", url);
     }
-  offer (spec, "registry", joined->str);
+  offer (spec, &spec->options->registry.urls, joined->str);
   return TRUE;
 }
 
@@ -267,7 +265,7 @@ apply_decoder (const Spec *spec, Node *decoder, GError **error)
 {
   g_autofree char *type = NULL;
 
-  spec->settings->format = MILL_AVRO_FORMAT_BINARY_DATUM;
+  spec->options->format = MILL_AVRO_FORMAT_BINARY_DATUM;
   if (!mill_avro_druid_dup_text (decoder, "type", FALSE, &type, error))
     return FALSE;
   if (!type || g_str_equal (type, "schema_repo"))
@@ -298,15 +296,16 @@ apply_flattening (const Spec *spec, Node *flattening, GError **error)
     return FALSE;
   if (!discovers && mill_table_get_n_lines (fields) == 0)
     return mill_fail (error, _ ("it has no fields, and useFieldDiscovery is off"));
-  spec->settings->discovery = discovers ? MILL_AVRO_DISCOVER_SIMPLE : MILL_AVRO_DISCOVER_NONE;
-  g_object_set (spec->step, "fields", fields, NULL);
+  spec->options->layout.discovery = discovers ? MILL_AVRO_DISCOVER_SIMPLE : MILL_AVRO_DISCOVER_NONE;
+  spec->options->layout.fields
+      = mill_avro_options_keep_table (spec->options, g_steal_pointer (&fields));
   return TRUE;
 }
 
 static gboolean
 apply_format (const Spec *spec, Node *format, GError **error)
 {
-  MillAvroSettings *settings = spec->settings;
+  MillAvroOptions *options = spec->options;
   g_autofree char *type = NULL;
   Node *inner, *flattening;
 
@@ -325,8 +324,8 @@ apply_format (const Spec *spec, Node *format, GError **error)
   if (!mill_avro_druid_check_members (
           format, NAMES ("type", own, "flattenSpec", "binaryAsString", "extractUnionsByType"),
           error)
-      || !get_flag (format, "binaryAsString", &settings->binary_as_string, error)
-      || !get_flag (format, "extractUnionsByType", &settings->unions_by_type, error)
+      || !get_flag (format, "binaryAsString", &options->binary_as_string, error)
+      || !get_flag (format, "extractUnionsByType", &options->layout.unions_by_type, error)
       || !mill_avro_druid_get (format, own, MILL_JSON_OBJECT, &inner, error)
       || !mill_avro_druid_get (format, "flattenSpec", MILL_JSON_OBJECT, &flattening, error))
     return FALSE;
@@ -363,36 +362,36 @@ apply_document (const Spec *spec, Node *root, GError **error)
       || !get_flag (descend (data_schema, NAMES ("dimensionsSpec")), "useSchemaDiscovery",
                     &discovers_all, error))
     return FALSE;
-  if (discovers_all && spec->settings->discovery)
-    spec->settings->discovery = MILL_AVRO_DISCOVER_ALL;
-  spec->settings->raw_logical_types = TRUE;
-  spec->settings->allow_missing = TRUE;
+  if (discovers_all && spec->options->layout.discovery)
+    spec->options->layout.discovery = MILL_AVRO_DISCOVER_ALL;
+  spec->options->raw_logical_types = TRUE;
+  spec->options->layout.allow_missing = TRUE;
   return TRUE;
 }
 
 gboolean
-mill_avro_druid_apply (MillStep *step,
-                       MillAvroSettings *settings,
+mill_avro_druid_apply (const char *location,
+                       MillStep *step,
+                       MillAvroOptions *options,
                        GCancellable *cancellable,
                        GError **error)
 {
   g_autoptr (GBytes) bytes
-      = mill_location_load (settings->druid_spec, MILL_LIMIT_SCHEMA_BYTES, cancellable, error);
-  g_autofree char *name = mill_location_dup_display_name (settings->druid_spec);
+      = mill_location_load (location, MILL_LIMIT_SCHEMA_BYTES, cancellable, error);
+  g_autofree char *name = mill_location_dup_display_name (location);
   g_auto (MillJsonReader) json = { 0 };
   gsize size_bytes;
 
   if (!bytes)
     return FALSE;
 
+  g_autoptr (GError) failure = NULL;
   const char *text = g_bytes_get_data (bytes, &size_bytes) ?: "";
-  Node *root = mill_json_read_whole (&json, text, size_bytes, error);
+  Node *root = mill_json_read_whole (&json, text, size_bytes, &failure);
 
   if (!root)
-    mill_json_prefix_error (error, text, 1, json.fault);
-  if (root && apply_document (&(Spec){ step, settings, text + size_bytes }, root, error))
+    mill_json_prefix_error (&failure, text, 1, json.fault);
+  if (root && apply_document (&(Spec){ step, options, text + size_bytes }, root, &failure))
     return TRUE;
-  if (error)
-    (*error)->code = MILL_ERROR_SETTINGS;
-  return mill_fail_at (error, name);
+  return mill_fail (error, "%s: %s", name, failure->message);
 }

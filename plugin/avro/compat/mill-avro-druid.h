@@ -1,17 +1,18 @@
 #pragma once
 
-#include "mill-avro-known.h"
+#include "mill-avro-options.h"
 
 G_BEGIN_DECLS
 
-/* Druid's specs, as settings of Avro Input. Errors are MILL_ERROR_SETTINGS unless told. */
+/* Druid's specs, as options of a reader. Errors are MILL_ERROR_SETTINGS. */
 
 /* mill-avro-druid-spec.c */
 
-/* Loads the spec that @settings name, and sets what it says on @step, whose settings they are. A
- * text that is set already stays. */
-gboolean mill_avro_druid_apply (MillStep *step,
-                                MillAvroSettings *settings,
+/* Loads the spec at @location, and translates it into @options. A text that is set already stays.
+ * @step gives the variables. */
+gboolean mill_avro_druid_apply (const char *location,
+                                MillStep *step,
+                                MillAvroOptions *options,
                                 GCancellable *cancellable,
                                 GError **error);
 
@@ -39,14 +40,5 @@ gboolean mill_avro_druid_check_members (const MillJsonNode *object,
 
 /* The field table for the `fields` of a flattenSpec, which may be NULL. */
 MillTable *mill_avro_druid_new_fields (const MillJsonNode *entries, GError **error);
-
-/* The field table of @settings, and then the fields that discovery finds in @known. */
-MillTable *
-mill_avro_druid_discover (const MillAvroSettings *settings, const GArray *known, GError **error);
-
-/* A MILL_ERROR_FAILED if discovery finds a field in @schema that the table has no line for. */
-gboolean mill_avro_druid_check_discovered (const MillAvroSettings *settings,
-                                           const MillAvroSchema *schema,
-                                           GError **error);
 
 G_END_DECLS

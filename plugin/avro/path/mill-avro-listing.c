@@ -27,6 +27,7 @@ typedef struct
   /* The records that the walk is inside of. */
   GHashTable *open;
   gsize max_visits;
+  GCancellable *cancellable;
   /* NULL while the walk only counts. */
   GPtrArray *entries;
   gsize n_entries;
@@ -249,9 +250,9 @@ keep_entry (GPtrArray *entries, const MillAvroEntry *entry, const Node *node)
   g_ptr_array_add (entries, copy);
 }
 
-/* Fails once the listing is too large. */
+/* Fails once the listing is too large, or cancelled. */
 static gboolean
-visit (Lister *lister, const MillAvroEntry *entry)
+list_below (Lister *lister, const MillAvroEntry *entry)
 {
   g_auto (Node) node = { 0 };
   gboolean fits = TRUE;
@@ -265,7 +266,7 @@ visit (Lister *lister, const MillAvroEntry *entry)
     }
   lister->text_bytes += strlen (entry->path);
   if (lister->n_entries > MILL_LIMIT_COLUMNS || lister->text_bytes > MAX_TEXT_BYTES
-      || lister->n_visits > lister->max_visits)
+      || lister->n_visits > lister->max_visits || g_cancellable_is_cancelled (lister->cancellable))
     return FALSE;
 
   for (guint i = 0; node.opened && i < node.opened->len; i++)
@@ -274,7 +275,7 @@ visit (Lister *lister, const MillAvroEntry *entry)
     {
       MillAvroEntry *child = new_child_entry (entry, &g_array_index (node.children, Child, i));
 
-      fits = visit (lister, child);
+      fits = list_below (lister, child);
       free_entry (child);
     }
   for (guint i = 0; node.opened && i < node.opened->len; i++)
@@ -285,9 +286,9 @@ visit (Lister *lister, const MillAvroEntry *entry)
 static gboolean
 walk (Lister *lister, const MillAvroEntry *root, guint max_depth, GPtrArray *entries)
 {
-  *lister = (Lister){ lister->mode, lister->unions_by_type, max_depth,
-                      lister->open, lister->max_visits,     entries };
-  return visit (lister, root);
+  *lister = (Lister){ lister->mode,       lister->unions_by_type, max_depth, lister->open,
+                      lister->max_visits, lister->cancellable,    entries };
+  return list_below (lister, root);
 }
 
 static MillAvroListing *
@@ -304,6 +305,7 @@ mill_avro_listing_new (const MillAvroType *const *roots,
                        guint n_roots,
                        MillAvroListMode mode,
                        gboolean unions_by_type,
+                       GCancellable *cancellable,
                        GError **error)
 {
   g_autoptr (MillAvroListing) listing = new_listing ();
@@ -311,7 +313,8 @@ mill_avro_listing_new (const MillAvroType *const *roots,
   Lister lister = { .mode = mode,
                     .unions_by_type = unions_by_type,
                     .open = open,
-                    .max_visits = MAX_VISITS * (gsize) n_roots };
+                    .max_visits = MAX_VISITS * (gsize) n_roots,
+                    .cancellable = cancellable };
   MillAvroEntry *root = new_root_entry (roots, n_roots);
   guint fitting = MAX_DEPTH;
 
@@ -330,6 +333,8 @@ mill_avro_listing_new (const MillAvroType *const *roots,
     }
   free_entry (root);
 
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
   if (fitting == 0)
     {
       g_set_error (

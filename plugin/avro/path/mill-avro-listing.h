@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gio/gio.h>
+
 #include "mill-avro-projection.h"
 #include "mill-avro-schema.h"
 
@@ -46,6 +48,7 @@ MillAvroListing *mill_avro_listing_new (const MillAvroType *const *roots,
                                         guint n_roots,
                                         MillAvroListMode mode,
                                         gboolean unions_by_type,
+                                        GCancellable *cancellable,
                                         GError **error);
 
 /* One level of the tree, below @path as an entry spells it, or below the root if it is empty. It

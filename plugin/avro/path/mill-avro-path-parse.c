@@ -120,7 +120,7 @@ set_key (Parser *parser, MillAvroPathSegment *step, const char *at)
     {
       if (!(close = strchr (open, '}')))
         {
-          if (scope->is_pdi)
+          if (scope->flags & MILL_AVRO_LENIENT_VARIABLES)
             break;
           return fail (parser, _ ("“${” is not closed"));
         }
@@ -128,7 +128,7 @@ set_key (Parser *parser, MillAvroPathSegment *step, const char *at)
       g_autofree char *name = g_strndup (open + 2, (gsize) (close - open - 2));
       const char *value;
 
-      if (scope->is_pdi)
+      if (scope->flags & MILL_AVRO_LENIENT_VARIABLES)
         g_strdelimit (name, ".", '_');
       g_string_append_len (literal, at, open - at);
       if (scope->lookups && g_strv_contains (scope->lookups, name))
@@ -139,7 +139,7 @@ set_key (Parser *parser, MillAvroPathSegment *step, const char *at)
         }
       else if (scope->get_variable && (value = scope->get_variable (scope->user_data, name)))
         g_string_append (literal, value);
-      else if (scope->is_pdi)
+      else if (scope->flags & MILL_AVRO_LENIENT_VARIABLES)
         g_string_append_printf (literal, "${%s}", name);
       else
         {
@@ -219,22 +219,27 @@ parse_filter (Parser *parser, MillAvroPath *path, const char *text)
 }
 
 static gboolean
+has_literal_keys (const Parser *parser)
+{
+  return (parser->scope->flags & MILL_AVRO_LITERAL_KEYS) != 0;
+}
+
+static gboolean
 add_bracket (Parser *parser, MillAvroPath *path, const char *content, gboolean in_filter)
 {
   g_autofree char *word = g_strstrip (g_strdup (content));
   MillAvroPathSegment *step
       = add_step (path, MILL_AVRO_PATH_KEY, g_strconcat ("[", content, "]", NULL));
-  const gboolean is_pdi = parser->scope->is_pdi;
 
   if (!*word)
     step->kind = MILL_AVRO_PATH_BLANK;
   else if (g_str_equal (word, "*"))
     step->kind = MILL_AVRO_PATH_EXPAND;
-  else if (!is_pdi && (g_str_equal (word, ":") || g_str_has_prefix (word, "?(")))
+  else if (!has_literal_keys (parser) && (g_str_equal (word, ":") || g_str_has_prefix (word, "?(")))
     step->kind = MILL_AVRO_PATH_LIST;
-  else if (!is_pdi && is_one_quoted (word))
+  else if (!has_literal_keys (parser) && is_one_quoted (word))
     step->key = unquote (word);
-  else if (!is_pdi && is_quote (*word))
+  else if (!has_literal_keys (parser) && is_quote (*word))
     return skip_quoted (word) ? fail_unsupported (parser, step->text)
                               : fail (parser, _ ("a quote is not closed"));
   else
@@ -250,8 +255,8 @@ static const char *
 parse_bracket (Parser *parser, MillAvroPath *path, const char *at, gboolean in_filter)
 {
   const char *first = at + 1 + strspn (at + 1, " ");
-  const gboolean is_filter = !parser->scope->is_pdi && g_str_has_prefix (first, "?(");
-  const gboolean is_quoted = !parser->scope->is_pdi && is_quote (*first);
+  const gboolean is_filter = !has_literal_keys (parser) && g_str_has_prefix (first, "?(");
+  const gboolean is_quoted = !has_literal_keys (parser) && is_quote (*first);
   const char *close = is_filter || is_quoted ? find_outer (first, "]") : find_plain (first, "]");
 
   if (!*close)
@@ -296,7 +301,7 @@ add_name (Parser *parser, MillAvroPath *path, const char *name, gboolean is_last
     return fail (
         parser,
         _ ("a name is missing after a dot; put a name that has dots in quotes, as in ['a.b']"));
-  if (!parser->scope->is_pdi && strchr (name, '(') && g_str_has_suffix (name, ")"))
+  if (!has_literal_keys (parser) && strchr (name, '(') && g_str_has_suffix (name, ")"))
     return is_last ? set_function (parser, path, name) : fail_unsupported (parser, name);
 
   MillAvroPathSegment *step = add_step (path, MILL_AVRO_PATH_KEY, g_strconcat (".", name, NULL));

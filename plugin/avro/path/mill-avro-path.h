@@ -68,6 +68,19 @@ struct _MillAvroPath
   MillAvroFunction function;
 };
 
+/* Looser rules for paths, as other tools have them. */
+typedef enum
+{
+  /* Brackets hold their key verbatim, and there are no lists, filters or functions. */
+  MILL_AVRO_LITERAL_KEYS = 1 << 0,
+  /* Dots in a variable's name are underscores, and an unknown variable stays as text. */
+  MILL_AVRO_LENIENT_VARIABLES = 1 << 1,
+  /* A negative index gives null, and steps after a single value are ignored. */
+  MILL_AVRO_LENIENT_STEPS = 1 << 2,
+  /* A field NAME_delimiter_TYPE_delimiter_NULLABLE also answers to NAME. */
+  MILL_AVRO_SHORT_FIELD_NAMES = 1 << 3,
+} MillAvroPathFlags;
+
 typedef struct
 {
   /* The names of the variables that lookup fields set, ended by NULL. */
@@ -75,9 +88,7 @@ typedef struct
   /* Any other variable's value, or NULL. */
   const char *(*get_variable) (gpointer user_data, const char *name);
   gpointer user_data;
-  /* Brackets hold their key verbatim, dots in a variable's name are underscores, and an unknown
-   * variable stays as text. */
-  gboolean is_pdi;
+  MillAvroPathFlags flags;
 } MillAvroScope;
 
 /* @indexed_values, which may be empty, fills the brackets. Errors are MILL_ERROR_SETTINGS. */

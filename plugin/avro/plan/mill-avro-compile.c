@@ -21,6 +21,12 @@ get_column (const MillAvroEmitter *emitter, MillAvroWant want)
   return mill_avro_projection_get_column (emitter->compiler->plan->projection, want.column);
 }
 
+static gboolean
+has_flag (const MillAvroEmitter *emitter, MillAvroPathFlags flag)
+{
+  return (emitter->compiler->options->path_flags & flag) != 0;
+}
+
 /* NULL at the end of the path. */
 static const MillAvroPathSegment *
 get_step (const MillAvroEmitter *emitter, MillAvroWant want)
@@ -156,7 +162,7 @@ split_wants (MillAvroEmitter *emitter,
     {
       const MillAvroWant want = get_want (wants, i);
       const MillAvroColumn *column = get_column (emitter, want);
-      const gboolean is_ignored = is_single && emitter->compiler->options->is_pdi
+      const gboolean is_ignored = is_single && has_flag (emitter, MILL_AVRO_LENIENT_STEPS)
                                   && column->value_level == emitter->level
                                   && !(column->flags & MILL_AVRO_ONLY_FIELDS);
 
@@ -188,12 +194,12 @@ compile_routine (MillAvroEmitter *parent, const MillAvroType *type, GArray *want
   return mill_avro_emit_finish (&emitter);
 }
 
-/* PDI 8.0 wrote fields as NAME_delimiter_TYPE_delimiter_NULLABLE. */
 static Group *
 find_field_group (const MillAvroEmitter *emitter, GHashTable *groups, const char *name)
 {
   Group *group = g_hash_table_lookup (groups, name);
-  const char *cut = emitter->compiler->options->is_pdi ? strstr (name, "_delimiter_") : NULL;
+  const char *cut
+      = has_flag (emitter, MILL_AVRO_SHORT_FIELD_NAMES) ? strstr (name, "_delimiter_") : NULL;
   g_autofree char *short_name = cut ? g_strndup (name, (gsize) (cut - name)) : NULL;
 
   return group || !short_name ? group : g_hash_table_lookup (groups, short_name);
@@ -387,7 +393,7 @@ group_element (MillAvroEmitter *emitter,
   else if (is_map)
     add_to_group (picks, g_strconcat ("=", step->key, NULL), step, want);
   else if (mill_avro_key_to_index (step->key, strlen (step->key), &index)
-           && (index >= 0 || emitter->compiler->options->is_pdi))
+           && (index >= 0 || has_flag (emitter, MILL_AVRO_LENIENT_STEPS)))
     add_to_group (picks, g_strdup_printf ("%" G_GINT64_FORMAT, index), step, want)->index = index;
 }
 
@@ -645,7 +651,8 @@ mill_avro_compile (MillAvroEmitter *emitter, const MillAvroType *type, GArray *w
 
   if (!wants || type->kind == MILL_AVRO_MISMATCH)
     mill_avro_emit_skip (emitter, type);
-  else if (emitter->compiler->effort++ > MILL_LIMIT_PLAN_OPERATIONS)
+  else if (emitter->compiler->effort++ > MILL_LIMIT_PLAN_OPERATIONS
+           || g_cancellable_is_cancelled (emitter->compiler->options->cancellable))
     return;
   else if (type->kind == MILL_AVRO_UNION)
     compile_union (emitter, type, wants);

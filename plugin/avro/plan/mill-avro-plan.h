@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gio/gio.h>
+
 #include "mill-avro-projection.h"
 #include "mill-avro-schema.h"
 #include "mill-field.h"
@@ -143,9 +145,8 @@ typedef struct
   /* A lookup may name a field that its record lacks. */
   gboolean allow_missing_lookups;
   gboolean unions_by_type;
-  /* A negative index gives null, steps after a single value are ignored, and PDI 8.0's long field
-   * names answer to their short ones. */
-  gboolean is_pdi;
+  MillAvroPathFlags path_flags;
+  GCancellable *cancellable;
 } MillAvroPlanOptions;
 
 typedef struct

@@ -1,18 +1,23 @@
 plugin_avro_libread_la_SOURCES += \
-	%D%/mill-avro-cache.c \
-	%D%/mill-avro-cache.h \
 	%D%/mill-avro-codec.c \
 	%D%/mill-avro-codec.h \
+	%D%/mill-avro-container-source.c \
 	%D%/mill-avro-container.c \
 	%D%/mill-avro-container.h \
+	%D%/mill-avro-datum-source.c \
 	%D%/mill-avro-datums.c \
 	%D%/mill-avro-datums.h \
+	%D%/mill-avro-files.c \
+	%D%/mill-avro-files.h \
 	%D%/mill-avro-fingerprint.c \
 	%D%/mill-avro-fingerprint.h \
 	%D%/mill-avro-framing.c \
 	%D%/mill-avro-framing.h \
 	%D%/mill-avro-job.c \
 	%D%/mill-avro-job.h \
+	%D%/mill-avro-message-source.c \
+	%D%/mill-avro-options.c \
+	%D%/mill-avro-options.h \
 	%D%/mill-avro-preload.c \
 	%D%/mill-avro-preload.h \
 	%D%/mill-avro-registry.c \
@@ -23,5 +28,7 @@ plugin_avro_libread_la_SOURCES += \
 	%D%/mill-avro-schema-by-id.h \
 	%D%/mill-avro-schema-cache.c \
 	%D%/mill-avro-schema-cache.h \
+	%D%/mill-avro-source.c \
+	%D%/mill-avro-source.h \
 	%D%/mill-avro-window.c \
 	%D%/mill-avro-window.h

@@ -13,22 +13,23 @@
  */
 #define MAX_KEPT_LINE_BYTES (1024 * 1024)
 
-void
-mill_avro_datums_init (MillAvroDatums *datums,
-                       MillSource *source,
-                       gsize max_bytes,
-                       GCancellable *cancellable)
+MillAvroDatums *
+mill_avro_datums_new (MillSource *source, gsize max_bytes, GCancellable *cancellable)
 {
+  MillAvroDatums *datums = g_new (MillAvroDatums, 1);
+
   *datums = (MillAvroDatums){ .max_bytes = max_bytes, .next_line = 1 };
   mill_avro_window_init (&datums->window, source, cancellable);
   datums->window.ahead_bytes = READ_BYTES;
+  return datums;
 }
 
 void
-mill_avro_datums_clear (MillAvroDatums *datums)
+mill_avro_datums_free (MillAvroDatums *datums)
 {
   mill_avro_window_clear (&datums->window);
   mill_avro_json_encoder_clear (&datums->json);
+  g_free (datums);
 }
 
 /* How much to ask for after @size_bytes were not enough. Doubling keeps the work linear. */

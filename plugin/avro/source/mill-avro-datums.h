@@ -26,11 +26,9 @@ typedef struct
   guint64 next_line;
 } MillAvroDatums;
 
-void mill_avro_datums_init (MillAvroDatums *datums,
-                            MillSource *source,
-                            gsize max_bytes,
-                            GCancellable *cancellable);
-void mill_avro_datums_clear (MillAvroDatums *datums);
+MillAvroDatums *
+mill_avro_datums_new (MillSource *source, gsize max_bytes, GCancellable *cancellable);
+void mill_avro_datums_free (MillAvroDatums *datums);
 
 /* These append the next datum to @out, in the binary encoding. At the end of the file they return
  * FALSE with no error. A MILL_ERROR_DATA does not name the file. */
@@ -47,6 +45,6 @@ gboolean mill_avro_datums_read_json (MillAvroDatums *datums,
                                      MillBuffer *out,
                                      GError **error);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (MillAvroDatums, mill_avro_datums_clear)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MillAvroDatums, mill_avro_datums_free)
 
 G_END_DECLS

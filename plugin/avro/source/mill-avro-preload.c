@@ -10,6 +10,7 @@
 typedef struct
 {
   const GPtrArray *files;
+  const MillAvroFile *model;
   MillAvroFileFunc func;
   gpointer user_data;
   GCancellable *cancellable;
@@ -18,16 +19,14 @@ typedef struct
 typedef struct
 {
   guint n_files;
-  MillAvroListedFile files[FILES_PER_JOB];
+  MillAvroFile files[FILES_PER_JOB];
 } Loaded;
 
 MillSource *
-mill_avro_listed_file_open (const MillAvroListedFile *file,
-                            GCancellable *cancellable,
-                            GError **error)
+mill_avro_file_open (const MillAvroFile *file, GCancellable *cancellable, GError **error)
 {
-  if (file->source)
-    return mill_source_ref (file->source);
+  if (file->bytes)
+    return mill_source_ref (file->bytes);
   if (!file->failure)
     return mill_source_open (file->location, cancellable, error);
   g_propagate_error (error, g_error_copy (file->failure));
@@ -41,7 +40,7 @@ free_loaded (gpointer data)
 
   for (guint i = 0; i < loaded->n_files; i++)
     {
-      g_clear_pointer (&loaded->files[i].source, mill_source_unref);
+      g_clear_pointer (&loaded->files[i].bytes, mill_source_unref);
       g_clear_error (&loaded->files[i].failure);
     }
   g_free (loaded);
@@ -82,11 +81,12 @@ work (gpointer job, guint worker, MillTurn *turn, gpointer user_data, GError **e
   loaded->n_files = MIN (FILES_PER_JOB, files->len - first);
   for (guint i = 0; i < loaded->n_files; i++)
     {
-      MillAvroListedFile *file = &loaded->files[i];
+      MillAvroFile *file = &loaded->files[i];
 
-      *file = (MillAvroListedFile){ files->pdata[first + i], first + i, files->len };
-      if ((file->source = load (file->location, preload->cancellable, &file->failure)))
-        size_bytes += (gsize) MAX (mill_source_get_size_bytes (file->source), 0);
+      *file = (MillAvroFile){ files->pdata[first + i], first + i, files->len,
+                              .row = preload->model->row, .schema = preload->model->schema };
+      if ((file->bytes = load (file->location, preload->cancellable, &file->failure)))
+        size_bytes += (gsize) MAX (mill_source_get_size_bytes (file->bytes), 0);
     }
   return mill_turn_yield (turn, loaded, size_bytes, error);
 }
@@ -106,6 +106,7 @@ deliver (gpointer result, gpointer user_data, GError **error)
 
 gboolean
 mill_avro_preload_files (const GPtrArray *files,
+                         const MillAvroFile *model,
                          guint n_threads,
                          MillAvroFileFunc func,
                          gpointer user_data,
@@ -113,7 +114,7 @@ mill_avro_preload_files (const GPtrArray *files,
                          GError **error)
 {
   static const MillPoolFuncs funcs = { work, deliver, g_free, free_loaded };
-  Preload preload = { files, func, user_data, cancellable };
+  Preload preload = { files, model, func, user_data, cancellable };
   g_autoptr (MillPool) pool
       = mill_pool_new (files->len > FILES_PER_JOB ? n_threads : 1, &funcs, &preload, cancellable);
 

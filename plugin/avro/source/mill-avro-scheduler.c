@@ -3,7 +3,6 @@
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
 
-#include "mill-avro-datums.h"
 #include "mill-avro-job.h"
 #include "mill-avro-scheduler.h"
 #include "mill-limits.h"
@@ -51,17 +50,18 @@ struct _MillAvroScheduler
 static gboolean
 work (gpointer job, guint index, MillTurn *turn, gpointer user_data, GError **error)
 {
-  MillAvroScheduler *feed = user_data;
-  MillAvroWorker *worker = &feed->workers[index];
+  MillAvroScheduler *scheduler = user_data;
+  MillAvroWorker *worker = &scheduler->workers[index];
 
-  g_atomic_int_add (&feed->n_waiting, -1);
+  g_atomic_int_add (&scheduler->n_waiting, -1);
   if (!worker->decoder)
-    worker->decoder = mill_avro_decoder_new (feed->decoding, index);
-  return mill_avro_job_run (job, worker, feed->max_block_bytes, turn, feed->cancellable, error);
+    worker->decoder = mill_avro_decoder_new (scheduler->decoding, index);
+  return mill_avro_job_run (job, worker, scheduler->max_block_bytes, turn, scheduler->cancellable,
+                            error);
 }
 
 static gboolean
-deliver_reject (MillAvroScheduler *feed,
+deliver_reject (MillAvroScheduler *scheduler,
                 const MillAvroResult *result,
                 const MillAvroReject *reject,
                 GError **error)
@@ -69,16 +69,16 @@ deliver_reject (MillAvroScheduler *feed,
   const char *column
       = reject->column < 0
             ? NULL
-            : mill_layout_get_field (feed->decoding->layout, (guint) reject->column)->name;
+            : mill_layout_get_field (scheduler->decoding->layout, (guint) reject->column)->name;
 
   if (!column)
     {
-      feed->n_lost_pieces++;
-      feed->n_lost_records += (guint64) MAX (reject->n_records, 0);
-      feed->has_lost_unknown |= reject->n_records < 0;
+      scheduler->n_lost_pieces++;
+      scheduler->n_lost_records += (guint64) MAX (reject->n_records, 0);
+      scheduler->has_lost_unknown |= reject->n_records < 0;
     }
-  return mill_step_reject (feed->step, result->input, reject->input_row, column, reject->reason,
-                           error);
+  return mill_step_reject (scheduler->step, result->input, reject->input_row, column,
+                           reject->reason, error);
 }
 
 static gboolean
@@ -91,20 +91,21 @@ fail_enough (GError **error)
 static gboolean
 deliver (gpointer data, gpointer user_data, GError **error)
 {
-  MillAvroScheduler *feed = user_data;
+  MillAvroScheduler *scheduler = user_data;
   const MillAvroResult *result = data;
-  const guint64 n_wanted = feed->decoding->max_rows - feed->n_rows;
+  const guint64 n_wanted = scheduler->decoding->max_rows - scheduler->n_rows;
 
   for (guint i = 0; result->tallies && i < result->tallies->len; i++)
     {
       const MillAvroTally *tally = &g_array_index (result->tallies, MillAvroTally, i);
 
-      mill_step_count_faults (feed->step,
-                              mill_layout_get_field (feed->decoding->layout, tally->column)->name,
-                              tally->fault, tally->n_values, tally->example);
+      mill_step_count_faults (
+          scheduler->step, mill_layout_get_field (scheduler->decoding->layout, tally->column)->name,
+          tally->fault, tally->n_values, tally->example);
     }
   for (guint i = 0; result->rejects && i < result->rejects->len; i++)
-    if (!deliver_reject (feed, result, &g_array_index (result->rejects, MillAvroReject, i), error))
+    if (!deliver_reject (scheduler, result, &g_array_index (result->rejects, MillAvroReject, i),
+                         error))
       return FALSE;
   if (!result->batch || result->batch->n_rows == 0)
     return TRUE;
@@ -112,8 +113,8 @@ deliver (gpointer data, gpointer user_data, GError **error)
   g_autoptr (MillBatch) batch = result->batch->n_rows > n_wanted
                                     ? mill_batch_new_range (result->batch, 0, n_wanted)
                                     : mill_batch_ref (result->batch);
-  feed->n_rows += batch->n_rows;
-  return mill_step_emit (feed->step, batch, error)
+  scheduler->n_rows += batch->n_rows;
+  return mill_step_emit (scheduler->step, batch, error)
          && (batch->n_rows < n_wanted || fail_enough (error));
 }
 
@@ -125,169 +126,153 @@ mill_avro_scheduler_new (MillStep *step,
 {
   static const MillPoolFuncs funcs = { work, deliver, (GDestroyNotify) mill_avro_job_free,
                                        (GDestroyNotify) mill_avro_result_free };
-  MillAvroScheduler *feed = g_new (MillAvroScheduler, 1);
+  MillAvroScheduler *scheduler = g_new (MillAvroScheduler, 1);
 
-  *feed = (MillAvroScheduler){ step, decoding, max_block_bytes, cancellable,
-                               .n_workers = mill_step_get_n_threads (step) };
-  feed->max_waiting = (gint) CLAMP (sysconf (_SC_OPEN_MAX) / 4, 1, G_MAXINT);
-  feed->workers = g_new0 (MillAvroWorker, feed->n_workers);
-  feed->pool = mill_pool_new (feed->n_workers, &funcs, feed, cancellable);
-  return feed;
+  *scheduler = (MillAvroScheduler){ step, decoding, max_block_bytes, cancellable,
+                                    .n_workers = mill_step_get_n_threads (step) };
+  scheduler->max_waiting = (gint) CLAMP (sysconf (_SC_OPEN_MAX) / 4, 1, G_MAXINT);
+  scheduler->workers = g_new0 (MillAvroWorker, scheduler->n_workers);
+  scheduler->pool = mill_pool_new (scheduler->n_workers, &funcs, scheduler, cancellable);
+  return scheduler;
 }
 
 void
-mill_avro_scheduler_free (MillAvroScheduler *feed)
+mill_avro_scheduler_free (MillAvroScheduler *scheduler)
 {
-  mill_pool_free (feed->pool);
-  for (guint i = 0; i < feed->n_workers; i++)
-    mill_avro_worker_clear (&feed->workers[i]);
-  g_free (feed->workers);
-  g_clear_pointer (&feed->job, mill_avro_job_free);
-  g_clear_pointer (&feed->input, mill_batch_unref);
-  g_clear_pointer (&feed->operands, g_ptr_array_unref);
-  g_free (feed);
+  mill_pool_free (scheduler->pool);
+  for (guint i = 0; i < scheduler->n_workers; i++)
+    mill_avro_worker_clear (&scheduler->workers[i]);
+  g_free (scheduler->workers);
+  g_clear_pointer (&scheduler->job, mill_avro_job_free);
+  g_clear_pointer (&scheduler->input, mill_batch_unref);
+  g_clear_pointer (&scheduler->operands, g_ptr_array_unref);
+  g_free (scheduler);
 }
 
 /* Whether the first rows may be all that anybody wants, so that reading ahead would be a waste. */
 static gboolean
-is_hesitant (const MillAvroScheduler *feed)
+avoids_read_ahead (const MillAvroScheduler *scheduler)
 {
-  return feed->n_jobs < 4
-         && (feed->decoding->max_rows != G_MAXUINT64 || mill_step_is_preview (feed->step));
+  return scheduler->n_jobs < 4
+         && (scheduler->decoding->max_rows != G_MAXUINT64
+             || mill_step_is_preview (scheduler->step));
 }
 
 static gboolean
-submit (MillAvroScheduler *feed, GError **error)
+submit (MillAvroScheduler *scheduler, GError **error)
 {
-  MillAvroJob *job = g_steal_pointer (&feed->job);
+  MillAvroJob *job = g_steal_pointer (&scheduler->job);
 
   if (!job)
     return TRUE;
-  if (feed->decoding->max_rows == 0 || job->pieces->len == 0)
+  if (scheduler->decoding->max_rows == 0 || job->pieces->len == 0)
     {
       mill_avro_job_free (job);
-      return feed->decoding->max_rows > 0 || fail_enough (error);
+      return scheduler->decoding->max_rows > 0 || fail_enough (error);
     }
 
-  const gboolean waits = is_hesitant (feed);
+  const gboolean waits = avoids_read_ahead (scheduler);
 
-  feed->n_jobs++;
-  g_atomic_int_inc (&feed->n_waiting);
-  return mill_pool_submit (feed->pool, job, job->bytes.size_bytes + job->held_bytes, error)
-         && (!waits || mill_pool_drain (feed->pool, error));
+  scheduler->n_jobs++;
+  g_atomic_int_inc (&scheduler->n_waiting);
+  return mill_pool_submit (scheduler->pool, job, job->bytes.size_bytes + job->held_bytes, error)
+         && (!waits || mill_pool_drain (scheduler->pool, error));
 }
 
 /* Makes sure that there is a job for pieces of that @name. */
 static gboolean
-open_job (MillAvroScheduler *feed, const char *name, GError **error)
+open_job (MillAvroScheduler *scheduler, const char *name, GError **error)
 {
-  if (feed->job && strcmp (feed->job->name, name) != 0 && !submit (feed, error))
+  if (scheduler->job && strcmp (scheduler->job->name, name) != 0 && !submit (scheduler, error))
     return FALSE;
-  if (!feed->job)
-    feed->job = mill_avro_job_new (name, feed->input, feed->operands);
+  if (!scheduler->job)
+    scheduler->job = mill_avro_job_new (name, scheduler->input, scheduler->operands);
   return TRUE;
 }
 
 gboolean
-mill_avro_scheduler_set_input (MillAvroScheduler *feed,
+mill_avro_scheduler_set_input (MillAvroScheduler *scheduler,
                                MillBatch *input,
                                GPtrArray *operands,
                                GError **error)
 {
-  const gboolean ok = submit (feed, error);
+  const gboolean ok = submit (scheduler, error);
 
-  g_clear_pointer (&feed->input, mill_batch_unref);
-  g_clear_pointer (&feed->operands, g_ptr_array_unref);
-  feed->input = input ? mill_batch_ref (input) : NULL;
-  feed->operands = operands ? g_ptr_array_ref (operands) : NULL;
+  g_clear_pointer (&scheduler->input, mill_batch_unref);
+  g_clear_pointer (&scheduler->operands, g_ptr_array_unref);
+  scheduler->input = input ? mill_batch_ref (input) : NULL;
+  scheduler->operands = operands ? g_ptr_array_ref (operands) : NULL;
   return ok;
 }
 
 void
-mill_avro_scheduler_set_progress (MillAvroScheduler *feed, guint index, guint n_files)
+mill_avro_scheduler_set_file (MillAvroScheduler *scheduler, guint index, guint n_files)
 {
-  feed->file_index = index;
-  feed->n_files = n_files;
+  scheduler->file_index = index;
+  scheduler->n_files = n_files;
 }
 
-static void
-report_progress (MillAvroScheduler *feed, const MillSource *source, gint64 offset)
+void
+mill_avro_scheduler_set_progress (MillAvroScheduler *scheduler,
+                                  const MillSource *source,
+                                  gint64 offset)
 {
   const gint64 size_bytes = mill_source_get_size_bytes (source);
 
-  if (feed->n_files > 0 && size_bytes > 0)
+  if (scheduler->n_files > 0 && size_bytes > 0)
     mill_step_set_progress (
-        feed->step,
-        (gint64) (FILE_WEIGHT * (feed->file_index + (double) offset / (double) size_bytes)),
-        FILE_WEIGHT * (gint64) feed->n_files);
+        scheduler->step,
+        (gint64) (FILE_WEIGHT * (scheduler->file_index + (double) offset / (double) size_bytes)),
+        FILE_WEIGHT * (gint64) scheduler->n_files);
 }
 
 gboolean
-mill_avro_scheduler_add_failure (MillAvroScheduler *feed,
-                                 GError *failure,
-                                 guint32 input_row,
-                                 gint64 n_records,
-                                 GError **error)
+mill_avro_scheduler_add_damage (MillAvroScheduler *scheduler,
+                                const char *message,
+                                guint32 input_row,
+                                gint64 n_records,
+                                GError **error)
 {
-  if (!g_error_matches (failure, MILL_ERROR, MILL_ERROR_DATA))
-    {
-      g_propagate_error (error, failure);
-      return FALSE;
-    }
-
-  if (!feed->job)
-    feed->job = mill_avro_job_new ("", feed->input, feed->operands);
-  mill_avro_job_add (
-      feed->job, &(MillAvroPiece){ .segment = { .n_records = n_records, .input_row = input_row },
-                                   .fault = g_strdup (failure->message) });
-  g_error_free (failure);
-  if (feed->decoding->skips_damage)
-    return feed->job->pieces->len < MAX_JOB_PIECES || submit (feed, error);
-  return submit (feed, error) && mill_pool_drain (feed->pool, error);
-}
-
-/* Puts a sentence after the message of a MILL_ERROR_DATA, and the place before it. */
-static void
-locate (GError *failure, const MillAvroPiece *piece, const char *name, const char *after)
-{
-  if (!g_error_matches (failure, MILL_ERROR, MILL_ERROR_DATA))
-    return;
-
-  g_autofree char *place = piece ? mill_avro_piece_describe (piece, name, -1) : g_strdup (name),
-                  *reason = failure->message;
-  failure->message = g_strconcat (place, ": ", reason, after, NULL);
+  if (!scheduler->job)
+    scheduler->job = mill_avro_job_new ("", scheduler->input, scheduler->operands);
+  mill_avro_job_add (scheduler->job, &(MillAvroPiece){ .segment = { .n_records = n_records,
+                                                                    .input_row = input_row },
+                                                       .fault = g_strdup (message) });
+  if (scheduler->decoding->skips_damage)
+    return scheduler->job->pieces->len < MAX_JOB_PIECES || submit (scheduler, error);
+  return submit (scheduler, error) && mill_pool_drain (scheduler->pool, error);
 }
 
 static gboolean
-submit_blocks (MillAvroScheduler *feed, MillAvroContainer *container, GError **error)
+submit_blocks (MillAvroScheduler *scheduler, MillAvroContainer *container, GError **error)
 {
-  MillAvroJob *job = feed->job;
+  MillAvroJob *job = scheduler->job;
 
   if (!job)
     return TRUE;
-  report_progress (feed, container->window.source, job->offset);
+  mill_avro_scheduler_set_progress (scheduler, container->window.source, job->offset);
   job->codec = container->codec;
   job->held_bytes = mill_source_is_random_access (container->window.source) ? 0 : job->size_bytes;
   job->source
       = mill_avro_window_take (&container->window, job->offset, job->size_bytes, &job->offset);
-  return submit (feed, error);
+  return submit (scheduler, error);
 }
 
 static gboolean
-add_block (MillAvroScheduler *feed,
+add_block (MillAvroScheduler *scheduler,
            MillAvroContainer *container,
            const MillAvroBlock *block,
            MillAvroPiece *piece,
            GError **error)
 {
-  if (!feed->job)
+  if (!scheduler->job)
     {
-      feed->job = mill_avro_job_new (mill_source_get_name (container->window.source), feed->input,
-                                     feed->operands);
-      container->window.keep_from = feed->job->offset = block->data_offset;
+      scheduler->job = mill_avro_job_new (mill_source_get_name (container->window.source),
+                                          scheduler->input, scheduler->operands);
+      container->window.keep_from = scheduler->job->offset = block->data_offset;
     }
 
-  MillAvroJob *job = feed->job;
+  MillAvroJob *job = scheduler->job;
   piece->segment.start = MILL_AVRO_LEAD_BYTES + (gsize) (block->data_offset - job->offset);
   piece->segment.end = piece->segment.start + block->data_bytes;
   job->size_bytes = piece->segment.end - MILL_AVRO_LEAD_BYTES;
@@ -295,31 +280,33 @@ add_block (MillAvroScheduler *feed,
 
   const guint n_blocks = job->pieces->len;
   const gboolean is_full
-      = job->size_bytes >= MAX_JOB_BYTES || n_blocks == MAX_JOB_PIECES || is_hesitant (feed)
+      = job->size_bytes >= MAX_JOB_BYTES || n_blocks == MAX_JOB_PIECES
+        || avoids_read_ahead (scheduler)
         || (n_blocks % 4 == 0
             && job->size_bytes >= (container->codec ? COMPRESSED_JOB_BYTES : JOB_BYTES));
-  return !is_full || submit_blocks (feed, container, error);
+  return !is_full || submit_blocks (scheduler, container, error);
 }
 
-/* Takes @failure. */
 static gboolean
-lose_block (MillAvroScheduler *feed,
+lose_block (MillAvroScheduler *scheduler,
             MillAvroContainer *container,
             const MillAvroBlock *block,
             const MillAvroPiece *piece,
-            GError *failure,
+            const GError *failure,
             GError **error)
 {
-  const gboolean goes_on
-      = feed->decoding->skips_damage && g_error_matches (failure, MILL_ERROR, MILL_ERROR_DATA);
+  const gboolean goes_on = scheduler->decoding->skips_damage;
   gint64 next = 0;
 
-  if (!submit_blocks (feed, container, error)
-      || (goes_on && !mill_avro_container_recover (container, block, &next, error)))
+  if (!submit_blocks (scheduler, container, error))
+    return FALSE;
+  if (!g_error_matches (failure, MILL_ERROR, MILL_ERROR_DATA))
     {
-      g_error_free (failure);
+      g_propagate_error (error, g_error_copy (failure));
       return FALSE;
     }
+  if (goes_on && !mill_avro_container_recover (container, block, &next, error))
+    return FALSE;
 
   /* Its count holds only if no other block was passed over with it. */
   const gboolean is_alone
@@ -328,27 +315,29 @@ lose_block (MillAvroScheduler *feed,
                                ? g_strdup_printf (_ ("; bytes %lld to %lld are skipped"),
                                                   (long long) block->offset, (long long) next - 1)
                                : NULL;
+  g_autofree char *place
+      = mill_avro_piece_describe (piece, mill_source_get_name (container->window.source), -1);
+  g_autofree char *message = g_strconcat (place, ": ", failure->message, after, NULL);
 
-  locate (failure, piece, mill_source_get_name (container->window.source), after);
-  return mill_avro_scheduler_add_failure (feed, failure, piece->segment.input_row,
-                                          is_alone ? block->n_records : -1, error)
-         && submit (feed, error);
+  return mill_avro_scheduler_add_damage (scheduler, message, piece->segment.input_row,
+                                         is_alone ? block->n_records : -1, error)
+         && submit (scheduler, error);
 }
 
 gboolean
-mill_avro_scheduler_add_container (MillAvroScheduler *feed,
+mill_avro_scheduler_add_container (MillAvroScheduler *scheduler,
                                    MillAvroContainer *container,
                                    MillAvroProgram *program,
                                    guint32 input_row,
                                    GError **error)
 {
-  gboolean ok = submit (feed, error)
-                && (g_atomic_int_get (&feed->n_waiting) < feed->max_waiting
-                    || mill_pool_drain (feed->pool, error));
+  gboolean ok = submit (scheduler, error)
+                && (g_atomic_int_get (&scheduler->n_waiting) < scheduler->max_waiting
+                    || mill_pool_drain (scheduler->pool, error));
 
   while (ok)
     {
-      GError *failure = NULL;
+      g_autoptr (GError) failure = NULL;
       MillAvroBlock block = { 0 };
       const MillAvroFound found = mill_avro_container_next (container, &block, &failure);
       MillAvroPiece piece = { { .n_records = block.n_records, .input_row = input_row },
@@ -358,43 +347,44 @@ mill_avro_scheduler_add_container (MillAvroScheduler *feed,
                               block.offset };
 
       if (found == MILL_AVRO_FOUND_END)
-        return submit_blocks (feed, container, error);
-      ok = failure ? lose_block (feed, container, &block, &piece, failure, error)
-                   : add_block (feed, container, &block, &piece, error);
+        return submit_blocks (scheduler, container, error);
+      ok = failure ? lose_block (scheduler, container, &block, &piece, failure, error)
+                   : add_block (scheduler, container, &block, &piece, error);
     }
   return FALSE;
 }
 
 static gboolean
-submit_if_full (MillAvroScheduler *feed, GError **error)
+submit_if_full (MillAvroScheduler *scheduler, GError **error)
 {
-  return (feed->job->pieces->len < MAX_JOB_PIECES && feed->job->bytes.size_bytes < JOB_BYTES)
-         || submit (feed, error);
+  return (scheduler->job->pieces->len < MAX_JOB_PIECES
+          && scheduler->job->bytes.size_bytes < JOB_BYTES)
+         || submit (scheduler, error);
 }
 
 MillBuffer *
-mill_avro_scheduler_begin_record (MillAvroScheduler *feed, const char *name, GError **error)
+mill_avro_scheduler_begin_record (MillAvroScheduler *scheduler, const char *name, GError **error)
 {
-  if (!open_job (feed, name, error))
+  if (!open_job (scheduler, name, error))
     return NULL;
-  feed->record_start = feed->job->bytes.size_bytes;
-  return &feed->job->bytes;
+  scheduler->record_start = scheduler->job->bytes.size_bytes;
+  return &scheduler->job->bytes;
 }
 
 gboolean
-mill_avro_scheduler_end_record (MillAvroScheduler *feed, MillAvroPiece *piece, GError **error)
+mill_avro_scheduler_end_record (MillAvroScheduler *scheduler, MillAvroPiece *piece, GError **error)
 {
-  MillAvroJob *job = feed->job;
+  MillAvroJob *job = scheduler->job;
 
-  piece->segment.start = feed->record_start;
+  piece->segment.start = scheduler->record_start;
   piece->segment.end = job->bytes.size_bytes;
   piece->segment.n_records = piece->kind != MILL_AVRO_PIECE_NULL;
   mill_avro_job_add (job, piece);
-  return submit_if_full (feed, error);
+  return submit_if_full (scheduler, error);
 }
 
 gboolean
-mill_avro_scheduler_add_messages (MillAvroScheduler *feed,
+mill_avro_scheduler_add_messages (MillAvroScheduler *scheduler,
                                   const char *name,
                                   const MillColumn *column,
                                   const MillAvroPiece *first,
@@ -407,10 +397,10 @@ mill_avro_scheduler_add_messages (MillAvroScheduler *feed,
   offsets += first->segment.input_row;
   for (guint done = 0, n; done < n_rows; done += n)
     {
-      if (!open_job (feed, name, error))
+      if (!open_job (scheduler, name, error))
         return FALSE;
 
-      MillAvroJob *job = feed->job;
+      MillAvroJob *job = scheduler->job;
       const guint max_rows = MIN (n_rows - done, MAX_JOB_PIECES - job->pieces->len);
       const gsize shift = job->bytes.size_bytes - (gsize) offsets[done];
 
@@ -428,93 +418,32 @@ mill_avro_scheduler_add_messages (MillAvroScheduler *feed,
                                first->program,
                                first->number + i,
                                first->position };
-      if (!submit_if_full (feed, error))
+      if (!submit_if_full (scheduler, error))
         return FALSE;
     }
   return TRUE;
 }
 
-static const char *
-get_hint (MillAvroDatums *datums)
-{
-  gsize n = 0;
-  const guint8 *bytes
-      = datums->offset == 0 ? mill_avro_window_peek (&datums->window, 0, 1, &n, NULL) : NULL;
-
-  return bytes ? mill_avro_get_format_hint (bytes, n) : "";
-}
-
-gboolean
-mill_avro_scheduler_add_datums (MillAvroScheduler *feed,
-                                MillSource *source,
-                                const MillAvroJsonEncoder *json,
-                                const MillAvroType *writer,
-                                MillAvroProgram *program,
-                                guint32 input_row,
-                                GError **error)
-{
-  const char *name = mill_source_get_name (source);
-  const gboolean is_json = json != NULL;
-  g_auto (MillAvroDatums) datums = { 0 };
-
-  mill_avro_datums_init (&datums, source, feed->max_block_bytes, feed->cancellable);
-  if (is_json)
-    datums.json = (MillAvroJsonEncoder){ json->style, json->options };
-  for (MillBuffer *out; (out = mill_avro_scheduler_begin_record (feed, name, error));)
-    {
-      const gint64 offset = datums.offset;
-      GError *failure = NULL;
-      const gboolean has_datum
-          = (is_json ? mill_avro_datums_read_json : mill_avro_datums_read_binary) (&datums, writer,
-                                                                                   out, &failure);
-      MillAvroPiece piece = { { .input_row = input_row },
-                              is_json ? MILL_AVRO_PIECE_JSON_DATUM : MILL_AVRO_PIECE_DATUM,
-                              program,
-                              datums.number,
-                              is_json ? (gint64) datums.line : offset };
-
-      if (datums.number % MAX_JOB_PIECES == 0)
-        report_progress (feed, source, offset);
-      if (!has_datum && !failure)
-        return TRUE;
-      if (failure && !is_json)
-        {
-          locate (
-              failure, &piece, name,
-              feed->decoding->skips_damage ? _ (
-                  "; nothing tells where the next datum starts, so the rest of the file is skipped")
-                                           : get_hint (&datums));
-          return mill_avro_scheduler_add_failure (feed, failure, input_row, -1, error);
-        }
-      if (failure)
-        locate (failure, NULL, name, NULL);
-      if (!(failure ? mill_avro_scheduler_add_failure (feed, failure, input_row, 1, error)
-                    : mill_avro_scheduler_end_record (feed, &piece, error)))
-        break;
-    }
-  return FALSE;
-}
-
 static void
-report_losses (const MillAvroScheduler *feed)
+report_losses (const MillAvroScheduler *scheduler)
 {
-  const unsigned long n_pieces = feed->n_lost_pieces, n_records = feed->n_lost_records;
+  const unsigned long n_pieces = scheduler->n_lost_pieces, n_records = scheduler->n_lost_records;
   g_autofree char *records = g_strdup_printf (
       g_dngettext (GETTEXT_PACKAGE, "%lu record", "%lu records", n_records), n_records);
 
-  if (feed->has_lost_unknown && n_records == 0)
+  if (scheduler->has_lost_unknown && n_records == 0)
     mill_step_warn (
-        feed->step,
+        scheduler->step,
         g_dngettext (
             GETTEXT_PACKAGE,
             "skipped %lu damaged part of the input, and lost an unknown number of records",
             "skipped %lu damaged parts of the input, and lost an unknown number of records",
             n_pieces),
         n_pieces);
-  else if (feed->has_lost_unknown)
+  else if (scheduler->has_lost_unknown)
     /* Translators: %s is a number of records. */
     mill_step_warn (
-        feed->step,
+        scheduler->step,
         g_dngettext (
             GETTEXT_PACKAGE,
             "skipped %lu damaged part of the input, and lost %s and an unknown number more",
@@ -522,7 +451,7 @@ report_losses (const MillAvroScheduler *feed)
             n_pieces),
         n_pieces, records);
   else
-    mill_step_warn (feed->step,
+    mill_step_warn (scheduler->step,
                     g_dngettext (GETTEXT_PACKAGE,
                                  "skipped %lu damaged part of the input, and lost %s",
                                  "skipped %lu damaged parts of the input, and lost %s", n_pieces),
@@ -530,14 +459,14 @@ report_losses (const MillAvroScheduler *feed)
 }
 
 gboolean
-mill_avro_scheduler_drain (MillAvroScheduler *feed, gboolean last, GError **error)
+mill_avro_scheduler_drain (MillAvroScheduler *scheduler, gboolean last, GError **error)
 {
-  const gboolean ok = submit (feed, error) && mill_pool_drain (feed->pool, error);
+  const gboolean ok = submit (scheduler, error) && mill_pool_drain (scheduler->pool, error);
 
   /* The totals are never held back. */
   if (last)
-    mill_step_limit_warnings (feed->step, -1);
-  if (last && feed->n_lost_pieces > 0 && !mill_step_has_error_hop (feed->step))
-    report_losses (feed);
+    mill_step_limit_warnings (scheduler->step, -1);
+  if (last && scheduler->n_lost_pieces > 0 && !mill_step_has_error_hop (scheduler->step))
+    report_losses (scheduler);
   return ok;
 }

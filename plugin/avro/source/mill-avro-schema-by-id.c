@@ -3,19 +3,18 @@
 #include <glib/gi18n-lib.h>
 
 #include "mill-avro-fingerprint.h"
-#include "mill-avro-known.h"
 #include "mill-avro-schema-by-id.h"
 #include "mill-fail.h"
 #include "mill-location.h"
 
 struct _MillAvroSchemaById
 {
-  const MillAvroSettings *settings;
+  const MillAvroOptions *options;
   MillAvroSchemaCache *schema_cache;
   GCancellable *cancellable;
-  GArray *given;
-  /* A set of Given. */
-  GHashTable *by_id;
+  /* Each Given in order, and as a set. */
+  GPtrArray *given;
+  GHashTable *given_ids;
   /* NULL if there is none. */
   MillAvroRegistry *registry;
   /* By id: what the registry gave, and why it gave nothing. */
@@ -66,7 +65,7 @@ parse_number (const char *text, MillAvroId *id, GError **error)
 /* @number is the schema's id, for the framings that have numbers. A schema that @yields is left out
  * if its id is taken. */
 static gboolean
-add_given (MillAvroSchemaById *writers,
+add_given (MillAvroSchemaById *by_id,
            MillAvroSchema *schema,
            const char *name,
            const char *number,
@@ -78,11 +77,11 @@ add_given (MillAvroSchemaById *writers,
   if (!mill_avro_fingerprint (schema, &given.fingerprint, error))
     return mill_fail_at (error, name);
   given.id.low = given.fingerprint.canonical;
-  if (writers->settings->framing != MILL_AVRO_FRAMING_SINGLE_OBJECT
+  if (by_id->options->framing != MILL_AVRO_FRAMING_SINGLE_OBJECT
       && !parse_number (number, &given.id, error))
     return mill_fail_at (error, name);
 
-  const Given *other = g_hash_table_lookup (writers->by_id, &given);
+  const Given *other = g_hash_table_lookup (by_id->given_ids, &given);
   g_autofree char *id = mill_avro_id_to_string (&given.id);
 
   if (other)
@@ -93,110 +92,111 @@ add_given (MillAvroSchemaById *writers,
                other->name, name, id);
   given.schema = mill_avro_schema_ref (schema);
   given.name = g_strdup (name);
-  g_hash_table_add (writers->by_id, g_memdup2 (&given, sizeof given));
-  mill_avro_known_add (writers->given, schema, name);
+
+  Given *kept = g_memdup2 (&given, sizeof given);
+
+  g_hash_table_add (by_id->given_ids, kept);
+  g_ptr_array_add (by_id->given, kept);
   return TRUE;
 }
 
 static gboolean
-add_files (MillAvroSchemaById *writers, GError **error)
+add_files (MillAvroSchemaById *by_id, GError **error)
 {
   g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_free);
 
-  for (char **location = writers->settings->writer_schemas; *location; location++)
-    if (!mill_location_expand (*location, files, writers->cancellable, error))
+  for (char **location = by_id->options->writer_schemas; *location; location++)
+    if (!mill_location_expand (*location, files, by_id->cancellable, error))
       return FALSE;
   for (guint i = 0; i < files->len; i++)
     {
-      MillAvroSchema *schema = mill_avro_schema_cache_load (writers->schema_cache, files->pdata[i],
-                                                            writers->cancellable, error);
+      MillAvroSchema *schema = mill_avro_schema_cache_load (by_id->schema_cache, files->pdata[i],
+                                                            by_id->cancellable, error);
       g_autofree char *name = mill_location_dup_display_name (files->pdata[i]);
       g_autofree char *number = g_path_get_basename (name);
 
       number[strcspn (number, ".")] = '\0';
-      if (!schema || !add_given (writers, schema, name, number, FALSE, error))
+      if (!schema || !add_given (by_id, schema, name, number, FALSE, error))
         return FALSE;
     }
   return TRUE;
 }
 
 static gboolean
-add_table (MillAvroSchemaById *writers, GError **error)
+add_table (MillAvroSchemaById *by_id, GError **error)
 {
-  const MillTable *table = writers->settings->schema_ids;
+  const MillTable *table = by_id->options->schema_ids;
 
   for (guint line = 0; line < mill_table_get_n_lines (table); line++)
     {
       const char *text = mill_table_get (table, line, "schema");
       g_autofree char *name = g_strdup_printf (_ ("schema-ids, line %u"), line + 1);
       MillAvroSchema *schema
-          = mill_avro_schema_cache_parse (writers->schema_cache, name, text, strlen (text), error);
+          = mill_avro_schema_cache_parse_setting (by_id->schema_cache, name, text, error);
 
-      if (!schema && error)
-        (*error)->code = MILL_ERROR_SETTINGS;
       if (!schema
-          || !add_given (writers, schema, name, mill_table_get (table, line, "id"), FALSE, error))
+          || !add_given (by_id, schema, name, mill_table_get (table, line, "id"), FALSE, error))
         return FALSE;
     }
   return TRUE;
 }
 
 MillAvroSchemaById *
-mill_avro_schema_by_id_new (const MillAvroSettings *settings,
+mill_avro_schema_by_id_new (const MillAvroOptions *options,
                             MillAvroSchemaCache *schema_cache,
                             MillAvroSchema *reader,
                             GCancellable *cancellable,
                             GError **error)
 {
-  MillAvroSchemaById *writers = g_new (MillAvroSchemaById, 1);
+  MillAvroSchemaById *by_id = g_new (MillAvroSchemaById, 1);
 
-  *writers = (MillAvroSchemaById){
-    settings,
+  *by_id = (MillAvroSchemaById){
+    options,
     schema_cache,
     cancellable,
-    mill_avro_known_new (),
+    g_ptr_array_new (),
     g_hash_table_new_full (g_int64_hash, ids_equal, free_given, NULL),
     .fetched = g_hash_table_new_full (g_int64_hash, ids_equal, g_free,
                                       (GDestroyNotify) mill_avro_schema_unref),
     .unknown = g_hash_table_new_full (g_int64_hash, ids_equal, g_free, g_free),
   };
-  if (!add_files (writers, error) || !add_table (writers, error)
-      || (reader && settings->framing == MILL_AVRO_FRAMING_SINGLE_OBJECT
-          && !add_given (writers, reader, "schema", NULL, TRUE, error))
-      || (*settings->registry.urls
-          && !(writers->registry
-               = mill_avro_registry_new (&settings->registry, settings->framing, error))))
-    g_clear_pointer (&writers, mill_avro_schema_by_id_free);
-  return writers;
+  if (!add_files (by_id, error) || !add_table (by_id, error)
+      || (reader && options->framing == MILL_AVRO_FRAMING_SINGLE_OBJECT
+          && !add_given (by_id, reader, "schema", NULL, TRUE, error))
+      || (*options->registry.urls
+          && !(by_id->registry
+               = mill_avro_registry_new (&options->registry, options->framing, error))))
+    g_clear_pointer (&by_id, mill_avro_schema_by_id_free);
+  return by_id;
 }
 
 void
-mill_avro_schema_by_id_free (MillAvroSchemaById *writers)
+mill_avro_schema_by_id_free (MillAvroSchemaById *by_id)
 {
-  g_hash_table_unref (writers->unknown);
-  g_hash_table_unref (writers->fetched);
-  g_clear_pointer (&writers->registry, mill_avro_registry_free);
-  g_hash_table_unref (writers->by_id);
-  g_array_unref (writers->given);
-  g_free (writers);
+  g_hash_table_unref (by_id->unknown);
+  g_hash_table_unref (by_id->fetched);
+  g_clear_pointer (&by_id->registry, mill_avro_registry_free);
+  g_hash_table_unref (by_id->given_ids);
+  g_ptr_array_unref (by_id->given);
+  g_free (by_id);
 }
 
 void
-mill_avro_schema_by_id_list_given (const MillAvroSchemaById *writers, GArray *known)
+mill_avro_schema_by_id_list_given (const MillAvroSchemaById *by_id, MillAvroSchemaSet *set)
 {
-  for (guint i = 0; i < writers->given->len; i++)
+  for (guint i = 0; i < by_id->given->len; i++)
     {
-      const MillAvroKnown *each = &g_array_index (writers->given, MillAvroKnown, i);
+      const Given *each = by_id->given->pdata[i];
 
-      mill_avro_known_add (known, each->schema, each->name);
+      mill_avro_schema_set_add (set, each->schema, each->name);
     }
 }
 
 static MillAvroSchema *
-fetch (MillAvroSchemaById *writers, const MillAvroId *id, GError **error)
+fetch (MillAvroSchemaById *by_id, const MillAvroId *id, GError **error)
 {
   g_autoptr (GArray) texts
-      = mill_avro_registry_fetch (writers->registry, id, writers->cancellable, error);
+      = mill_avro_registry_fetch (by_id->registry, id, by_id->cancellable, error);
 
   if (!texts)
     return NULL;
@@ -205,7 +205,7 @@ fetch (MillAvroSchemaById *writers, const MillAvroId *id, GError **error)
   g_autoptr (GError) failure = NULL;
   MillAvroSchema *schema
       = mill_avro_schema_parse (&all[texts->len - 1], all, texts->len - 1,
-                                mill_avro_get_parse_flags (writers->settings), &failure);
+                                mill_avro_options_get_parse_flags (by_id->options), &failure);
   if (!schema)
     {
       g_set_error (error, MILL_ERROR, MILL_ERROR_FAILED,
@@ -221,27 +221,27 @@ fetch (MillAvroSchemaById *writers, const MillAvroId *id, GError **error)
   g_bytes_unref (schema->text);
   schema->text = g_byte_array_free_to_bytes (whole);
 
-  g_hash_table_insert (writers->fetched, g_memdup2 (id, sizeof *id), schema);
+  g_hash_table_insert (by_id->fetched, g_memdup2 (id, sizeof *id), schema);
   return schema;
 }
 
 /* The error is a MILL_ERROR_DATA if @id names no Avro schema. */
 static MillAvroSchema *
-find (MillAvroSchemaById *writers, const MillAvroId *id, GError **error)
+find (MillAvroSchemaById *by_id, const MillAvroId *id, GError **error)
 {
-  const Given *given = g_hash_table_lookup (writers->by_id, id);
-  MillAvroSchema *schema = given ? given->schema : g_hash_table_lookup (writers->fetched, id);
+  const Given *given = g_hash_table_lookup (by_id->given_ids, id);
+  MillAvroSchema *schema = given ? given->schema : g_hash_table_lookup (by_id->fetched, id);
 
   if (schema)
     return schema;
 
-  const char *reason = g_hash_table_lookup (writers->unknown, id);
+  const char *reason = g_hash_table_lookup (by_id->unknown, id);
   g_autofree char *text = mill_avro_id_to_string (id);
 
   if (reason)
     g_set_error_literal (error, MILL_ERROR, MILL_ERROR_DATA, reason);
-  else if (writers->registry)
-    schema = fetch (writers, id, error);
+  else if (by_id->registry)
+    schema = fetch (by_id, id, error);
   else
     g_set_error (error, MILL_ERROR, MILL_ERROR_DATA,
                  id->kind == MILL_AVRO_ID_FINGERPRINT
@@ -252,16 +252,16 @@ find (MillAvroSchemaById *writers, const MillAvroId *id, GError **error)
 }
 
 MillAvroSchema *
-mill_avro_schema_by_id_get (MillAvroSchemaById *writers, const MillAvroId *id, GError **error)
+mill_avro_schema_by_id_get (MillAvroSchemaById *by_id, const MillAvroId *id, GError **error)
 {
   g_autoptr (GError) failure = NULL;
-  MillAvroSchema *schema = find (writers, id, &failure);
+  MillAvroSchema *schema = find (by_id, id, &failure);
   const gboolean is_unknown = g_error_matches (failure, MILL_ERROR, MILL_ERROR_DATA);
 
-  writers->has_found_any |= schema != NULL;
+  by_id->has_found_any |= schema != NULL;
 
   /* With the wrong registry or folder, skipping would drop every message. */
-  if (is_unknown && !writers->has_found_any)
+  if (is_unknown && !by_id->has_found_any)
     {
       g_set_error (error, MILL_ERROR, MILL_ERROR_FAILED,
                    _ ("%s, and no id has been found yet; check registry or writer-schemas"),
@@ -269,14 +269,14 @@ mill_avro_schema_by_id_get (MillAvroSchemaById *writers, const MillAvroId *id, G
       return NULL;
     }
   if (is_unknown)
-    g_hash_table_insert (writers->unknown, g_memdup2 (id, sizeof *id), g_strdup (failure->message));
+    g_hash_table_insert (by_id->unknown, g_memdup2 (id, sizeof *id), g_strdup (failure->message));
   if (failure)
     g_propagate_error (error, g_steal_pointer (&failure));
   return schema;
 }
 
 void
-mill_avro_schema_by_id_forget_unknown (MillAvroSchemaById *writers)
+mill_avro_schema_by_id_forget_unknown (MillAvroSchemaById *by_id)
 {
-  g_hash_table_remove_all (writers->unknown);
+  g_hash_table_remove_all (by_id->unknown);
 }

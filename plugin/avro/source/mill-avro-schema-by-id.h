@@ -1,7 +1,8 @@
 #pragma once
 
+#include "mill-avro-options.h"
 #include "mill-avro-schema-cache.h"
-#include "mill-avro-settings.h"
+#include "mill-avro-schema-set.h"
 
 G_BEGIN_DECLS
 
@@ -9,23 +10,23 @@ G_BEGIN_DECLS
  */
 typedef struct _MillAvroSchemaById MillAvroSchemaById;
 
-/* @settings must outlive the result. @reader may be NULL; a single-object message may have been
+/* @options must outlive the result. @reader may be NULL; a single-object message may have been
  * written with it. */
-MillAvroSchemaById *mill_avro_schema_by_id_new (const MillAvroSettings *settings,
+MillAvroSchemaById *mill_avro_schema_by_id_new (const MillAvroOptions *options,
                                                 MillAvroSchemaCache *schema_cache,
                                                 MillAvroSchema *reader,
                                                 GCancellable *cancellable,
                                                 GError **error);
-void mill_avro_schema_by_id_free (MillAvroSchemaById *writers);
+void mill_avro_schema_by_id_free (MillAvroSchemaById *by_id);
 
-/* Adds the schemas of the settings to @known, an array of MillAvroKnown. */
-void mill_avro_schema_by_id_list_given (const MillAvroSchemaById *writers, GArray *known);
+/* Adds the schemas of the settings to @set. */
+void mill_avro_schema_by_id_list_given (const MillAvroSchemaById *by_id, MillAvroSchemaSet *set);
 
 /* An unknown id is a MILL_ERROR_DATA, but only once another id has been found. */
 MillAvroSchema *
-mill_avro_schema_by_id_get (MillAvroSchemaById *writers, const MillAvroId *id, GError **error);
+mill_avro_schema_by_id_get (MillAvroSchemaById *by_id, const MillAvroId *id, GError **error);
 
 /* Call when messages arrive: an id that the registry did not know may have been given out since. */
-void mill_avro_schema_by_id_forget_unknown (MillAvroSchemaById *writers);
+void mill_avro_schema_by_id_forget_unknown (MillAvroSchemaById *by_id);
 
 G_END_DECLS

@@ -3,6 +3,7 @@
 #include "mill-avro-cache.h"
 #include "mill-avro-container.h"
 #include "mill-avro-schema-cache.h"
+#include "mill-fail.h"
 #include "mill-limits.h"
 #include "mill-location.h"
 
@@ -25,7 +26,7 @@ clear_import (gpointer data)
 }
 
 static gboolean
-add_imports (MillAvroSchemaCache *schema_cache,
+add_imports (MillAvroSchemaCache *cache,
              const char *const *locations,
              GCancellable *cancellable,
              GError **error)
@@ -46,7 +47,7 @@ add_imports (MillAvroSchemaCache *schema_cache,
         return FALSE;
       import.name = mill_location_dup_display_name (files->pdata[i]);
       import.text = g_bytes_unref_to_data (bytes, &import.size_bytes);
-      g_array_append_val (schema_cache->imports, import);
+      g_array_append_val (cache->imports, import);
     }
   return TRUE;
 }
@@ -57,43 +58,60 @@ mill_avro_schema_cache_new (const char *const *imports,
                             GCancellable *cancellable,
                             GError **error)
 {
-  MillAvroSchemaCache *schema_cache = g_new0 (MillAvroSchemaCache, 1);
+  MillAvroSchemaCache *cache = g_new0 (MillAvroSchemaCache, 1);
 
-  schema_cache->flags = flags;
-  schema_cache->imports = g_array_new (FALSE, FALSE, sizeof (MillAvroSchemaText));
-  g_array_set_clear_func (schema_cache->imports, clear_import);
-  schema_cache->by_text = mill_avro_cache_new ((GDestroyNotify) mill_avro_schema_unref);
-  schema_cache->by_location = mill_avro_cache_new ((GDestroyNotify) mill_avro_schema_unref);
-  if (!add_imports (schema_cache, imports, cancellable, error))
-    g_clear_pointer (&schema_cache, mill_avro_schema_cache_free);
-  return schema_cache;
+  cache->flags = flags;
+  cache->imports = g_array_new (FALSE, FALSE, sizeof (MillAvroSchemaText));
+  g_array_set_clear_func (cache->imports, clear_import);
+  cache->by_text
+      = mill_avro_cache_new (MILL_AVRO_CACHE_BYTES, (GDestroyNotify) mill_avro_schema_unref);
+  cache->by_location
+      = mill_avro_cache_new (MILL_AVRO_CACHE_BYTES, (GDestroyNotify) mill_avro_schema_unref);
+  if (!add_imports (cache, imports, cancellable, error))
+    g_clear_pointer (&cache, mill_avro_schema_cache_free);
+  return cache;
 }
 
 void
-mill_avro_schema_cache_free (MillAvroSchemaCache *schema_cache)
+mill_avro_schema_cache_free (MillAvroSchemaCache *cache)
 {
-  g_array_unref (schema_cache->imports);
-  mill_avro_cache_free (schema_cache->by_text);
-  mill_avro_cache_free (schema_cache->by_location);
-  g_free (schema_cache);
+  g_array_unref (cache->imports);
+  mill_avro_cache_free (cache->by_text);
+  mill_avro_cache_free (cache->by_location);
+  g_free (cache);
 }
 
 MillAvroSchema *
-mill_avro_schema_cache_parse (MillAvroSchemaCache *schema_cache,
+mill_avro_schema_cache_parse (MillAvroSchemaCache *cache,
                               const char *name,
                               const char *text,
                               gsize size_bytes,
                               GError **error)
 {
-  MillAvroSchema *schema = mill_avro_cache_get (schema_cache->by_text, text, size_bytes);
+  MillAvroSchema *schema = mill_avro_cache_get (cache->by_text, text, size_bytes);
 
   if (schema)
     return schema;
   schema = mill_avro_schema_parse (&(MillAvroSchemaText){ name, text, size_bytes },
-                                   (gconstpointer) schema_cache->imports->data,
-                                   schema_cache->imports->len, schema_cache->flags, error);
+                                   (gconstpointer) cache->imports->data, cache->imports->len,
+                                   cache->flags, error);
   if (schema)
-    mill_avro_cache_add (schema_cache->by_text, text, size_bytes, schema, schema->text_bytes);
+    mill_avro_cache_add (cache->by_text, text, size_bytes, schema, schema->text_bytes);
+  return schema;
+}
+
+MillAvroSchema *
+mill_avro_schema_cache_parse_setting (MillAvroSchemaCache *cache,
+                                      const char *name,
+                                      const char *text,
+                                      GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  MillAvroSchema *schema
+      = mill_avro_schema_cache_parse (cache, name, text, strlen (text), &failure);
+
+  if (!schema)
+    mill_fail (error, "%s", failure->message);
   return schema;
 }
 
@@ -126,13 +144,12 @@ load_text (const char *location, GCancellable *cancellable, GError **error)
 }
 
 MillAvroSchema *
-mill_avro_schema_cache_load (MillAvroSchemaCache *schema_cache,
+mill_avro_schema_cache_load (MillAvroSchemaCache *cache,
                              const char *location,
                              GCancellable *cancellable,
                              GError **error)
 {
-  MillAvroSchema *schema
-      = mill_avro_cache_get (schema_cache->by_location, location, strlen (location));
+  MillAvroSchema *schema = mill_avro_cache_get (cache->by_location, location, strlen (location));
 
   if (schema)
     return schema;
@@ -140,9 +157,9 @@ mill_avro_schema_cache_load (MillAvroSchemaCache *schema_cache,
   g_autoptr (GBytes) text = load_text (location, cancellable, error);
   g_autofree char *name = mill_location_dup_display_name (location);
   if (text
-      && (schema = mill_avro_schema_cache_parse (schema_cache, name, g_bytes_get_data (text, NULL),
+      && (schema = mill_avro_schema_cache_parse (cache, name, g_bytes_get_data (text, NULL),
                                                  g_bytes_get_size (text), error)))
-    mill_avro_cache_add (schema_cache->by_location, location, strlen (location),
+    mill_avro_cache_add (cache->by_location, location, strlen (location),
                          mill_avro_schema_ref (schema), schema->text_bytes);
   return schema;
 }

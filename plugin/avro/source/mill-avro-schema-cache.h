@@ -14,18 +14,24 @@ MillAvroSchemaCache *mill_avro_schema_cache_new (const char *const *imports,
                                                  MillAvroParseFlags flags,
                                                  GCancellable *cancellable,
                                                  GError **error);
-void mill_avro_schema_cache_free (MillAvroSchemaCache *schema_cache);
+void mill_avro_schema_cache_free (MillAvroSchemaCache *cache);
 
-/* The schema_cache keeps the results at least until the next but one call. @name is for messages.
- */
-MillAvroSchema *mill_avro_schema_cache_parse (MillAvroSchemaCache *schema_cache,
+/* The cache keeps the results at least until the next but one call. @name is for messages. */
+MillAvroSchema *mill_avro_schema_cache_parse (MillAvroSchemaCache *cache,
                                               const char *name,
                                               const char *text,
                                               gsize size_bytes,
                                               GError **error);
-MillAvroSchema *mill_avro_schema_cache_load (MillAvroSchemaCache *schema_cache,
+/* For the text of a setting, whose faults are MILL_ERROR_SETTINGS. */
+MillAvroSchema *mill_avro_schema_cache_parse_setting (MillAvroSchemaCache *cache,
+                                                      const char *name,
+                                                      const char *text,
+                                                      GError **error);
+MillAvroSchema *mill_avro_schema_cache_load (MillAvroSchemaCache *cache,
                                              const char *location,
                                              GCancellable *cancellable,
                                              GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MillAvroSchemaCache, mill_avro_schema_cache_free)
 
 G_END_DECLS

@@ -65,13 +65,16 @@ static const MillSetting settings[] = {
     MILL_SETTING_INPUT_LOCATION },
   { "fields", N_ ("Avro fields"),
     N_ ("The columns. With none, every value of a record is in some column."), MILL_SETTING_TABLE,
-    AT (fields), MILL_SETTING_SUGGESTED, .columns = field_columns },
+    AT (layout.fields), MILL_SETTING_SUGGESTED, .columns = field_columns },
   { "pass-through", N_ ("Pass through fields from previous step"),
     N_ ("Puts the incoming fields before the step’s own, on every row."), MILL_SETTING_BOOLEAN,
-    AT (pass_through) },
+    G_STRUCT_OFFSET (MillAvroInput, pass_through) },
+  { "pass-field", N_ ("Field to pass through"),
+    N_ ("Puts this one incoming field before the step’s own, on every row."), MILL_SETTING_TEXT,
+    G_STRUCT_OFFSET (MillAvroInput, pass_field), MILL_SETTING_FIELD_NAME | MILL_SETTING_HIDDEN },
   { "allow-missing", N_ ("Allow null values for missing paths or fields"),
     N_ ("A path that the schema lacks gives null, not an error."), MILL_SETTING_BOOLEAN,
-    AT (allow_missing) },
+    AT (layout.allow_missing) },
   { "lookups", N_ ("Lookup fields"),
     N_ ("Incoming fields whose values fill in the variables of paths."), MILL_SETTING_TABLE,
     AT (lookups), MILL_SETTING_SUGGESTED, .columns = lookup_columns },
@@ -80,10 +83,10 @@ static const MillSetting settings[] = {
     AT (drop_empty) },
   { "siblings", N_ ("Expansions side by side"),
     N_ ("How to combine expansions of which neither holds the other."), MILL_SETTING_CHOICE,
-    AT (siblings), CHOICES ("refuse", "cross", "zip") },
+    AT (layout.siblings), CHOICES ("refuse", "cross", "zip") },
   { "unions-by-type", N_ ("Unions by type"),
     N_ ("A path can name one branch of a union, as in u.int."), MILL_SETTING_BOOLEAN,
-    AT (unions_by_type) },
+    AT (layout.unions_by_type) },
   { "binary-as-string", N_ ("Binary as string"), N_ ("Reads bytes and fixed as UTF-8 text."),
     MILL_SETTING_BOOLEAN, AT (binary_as_string) },
   { "raw-logical-types", N_ ("Raw logical types"),
@@ -91,7 +94,7 @@ static const MillSetting settings[] = {
     AT (raw_logical_types) },
   { "json-style", N_ ("Records as JSON"),
     N_ ("Gives each whole record as JSON text in this style, in the column “json”."),
-    MILL_SETTING_CHOICE, AT (json_style), CHOICES ("none", "plain", "avro", "streams") },
+    MILL_SETTING_CHOICE, AT (layout.json_style), CHOICES ("none", "plain", "avro", "streams") },
   { "on-error", N_ ("Damaged data"), N_ ("What a damaged block or message does to the run."),
     MILL_SETTING_CHOICE, AT (on_error), CHOICES ("fail", "skip") },
   { "field-error", N_ ("Values that do not convert"),
@@ -102,10 +105,10 @@ static const MillSetting settings[] = {
     AT (replace_invalid_utf8) },
   { "on-missing-field", N_ ("Fields that the data lacks"),
     N_ ("What to do about a schema that lacks a field of the reader’s schema or of the columns."),
-    MILL_SETTING_CHOICE, AT (on_missing_field), CHOICES ("accept", "warn", "fail") },
+    MILL_SETTING_CHOICE, AT (layout.on_missing_field), CHOICES ("accept", "warn", "fail") },
   { "on-extra-field", N_ ("Fields beyond the expected ones"),
     N_ ("What to do about a schema that has a field which the reader’s schema or the columns lack."),
-    MILL_SETTING_CHOICE, AT (on_extra_field), CHOICES ("accept", "warn", "fail") },
+    MILL_SETTING_CHOICE, AT (layout.on_extra_field), CHOICES ("accept", "warn", "fail") },
   { "max-field-length", N_ ("Longest value"),
     N_ ("A String or Binary of more bytes counts as a value that does not convert; 0 is any length."),
     MILL_SETTING_INTEGER, AT (max_field_length) },
@@ -118,6 +121,9 @@ static const MillSetting settings[] = {
   { "split", N_ ("Split"),
     N_ ("START:LENGTH; reads only the blocks that belong to this range of bytes."),
     MILL_SETTING_TEXT, AT (split) },
+  { "share", N_ ("Share"),
+    N_ ("K/N; reads the part of the source that falls to copy K of N, counted from 0."),
+    MILL_SETTING_TEXT, AT (share), MILL_SETTING_HIDDEN },
   { "columns-from", N_ ("Columns from"),
     N_ ("Avro files whose schemas decide the columns, in the place of the source’s."),
     MILL_SETTING_LIST, AT (columns_from), MILL_SETTING_INPUT_LOCATION | MILL_SETTING_HIDDEN },
@@ -166,9 +172,10 @@ static const MillSetting settings[] = {
     MILL_SETTING_INTEGER, AT (registry.retry_wait_ms), .initial = "1000", .maximum = 3600000 },
   { "druid-spec", N_ ("Druid spec"),
     N_ ("A file with Druid’s inputFormat or ingestion spec, which sets up the format and the fields."),
-    MILL_SETTING_TEXT, AT (druid_spec), MILL_SETTING_INPUT_LOCATION },
+    MILL_SETTING_TEXT, G_STRUCT_OFFSET (MillAvroInput, druid_spec), MILL_SETTING_INPUT_LOCATION },
   { "pdi", N_ ("Behave as PDI"), N_ ("Keeps the quirks of Pentaho’s current or legacy step."),
-    MILL_SETTING_CHOICE, AT (pdi), MILL_SETTING_HIDDEN, CHOICES ("none", "current", "legacy") },
+    MILL_SETTING_CHOICE, G_STRUCT_OFFSET (MillAvroInput, pdi), MILL_SETTING_HIDDEN,
+    CHOICES ("none", "current", "legacy") },
   { 0 },
 };
 
@@ -181,86 +188,3 @@ const MillStepInfo mill_avro_input_info = {
   .gettext_domain = GETTEXT_PACKAGE,
   .settings = settings,
 };
-
-static gboolean
-parse_split (MillAvroInput *self)
-{
-  g_auto (GStrv) parts = g_strsplit (self->settings.split, ":", 3);
-
-  return g_strv_length (parts) == 2
-         && g_ascii_string_to_signed (parts[0], 10, 0, G_MAXINT64, &self->split_start, NULL)
-         && g_ascii_string_to_signed (parts[1], 10, 0, G_MAXINT64, &self->split_length, NULL);
-}
-
-static const char *
-find_framing_complaint (const MillAvroSettings *s)
-{
-  const gboolean has_writers = s->writer_schemas[0] || mill_table_get_n_lines (s->schema_ids) > 0;
-  const gboolean has_registry = *s->registry.urls != '\0';
-  const gboolean takes_registry
-      = s->framing == MILL_AVRO_FRAMING_CONFLUENT || s->framing == MILL_AVRO_FRAMING_SCHEMA_REPO;
-
-  if (has_registry && !takes_registry)
-    return _ ("registry needs the framing confluent or schema-repo, which is never guessed");
-  if (*s->schema_id_field
-      && (s->framing != MILL_AVRO_FRAMING_CONFLUENT || !*s->source_field
-          || s->source_field_holds != MILL_AVRO_HOLDS_ITSELF))
-    return _ ("schema-id-field needs the framing confluent, and messages from source-field");
-  if (!s->framing)
-    return has_writers ? _ ("writer-schemas and schema-ids need a framing") : NULL;
-  if (s->format == MILL_AVRO_FORMAT_JSON_DATUM)
-    return _ ("framed messages are binary, so the format cannot be json-datum");
-  if (!has_writers && !has_registry
-      && !(s->framing == MILL_AVRO_FRAMING_SINGLE_OBJECT && (*s->schema || *s->schema_text)))
-    return takes_registry
-               ? _ ("this framing needs the writers’ schemas; set registry or writer-schemas")
-               : _ ("this framing needs the writers’ schemas; set writer-schemas");
-  if (has_registry && s->framing == MILL_AVRO_FRAMING_SCHEMA_REPO && !*s->registry.subject)
-    return _ ("schema-repo counts ids by subject; set registry-subject");
-  if (*s->registry.credentials && (*s->registry.token || !strchr (s->registry.credentials, ':')))
-    return _ ("registry-credentials must be USER:PASSWORD, and does not go with registry-token");
-  return NULL;
-}
-
-static const char *
-find_complaint (MillAvroInput *self)
-{
-  const MillAvroSettings *s = &self->settings;
-  const int n_schemas
-      = (*s->schema && !(s->pdi && *s->schema_field)) + !!*s->schema_text + !!*s->schema_field;
-
-  if (!s->source[0] && !*s->source_field)
-    return _ ("there is nothing to read; set source or source-field");
-  if (s->source[0] && *s->source_field)
-    return _ ("both source and source-field are set, and the data can come from only one");
-  if (*s->druid_spec && !self->has_applied_spec)
-    return s->framing || s->format != MILL_AVRO_FORMAT_FILE || s->json_style
-                   || mill_table_get_n_lines (s->fields)
-               ? _ ("druid-spec sets the format, the framing and the fields; leave those out")
-               : NULL;
-  if (s->datum_style == MILL_AVRO_DATUM_STYLE_PLAIN && s->format == MILL_AVRO_FORMAT_JSON_DATUM
-      && s->raw_logical_types)
-    return _ ("the plain style has no raw values; leave out raw-logical-types");
-  if (n_schemas > 1)
-    return _ ("more than one of schema, schema-text and schema-field is set");
-  if (n_schemas == 0 && !s->framing && s->format != MILL_AVRO_FORMAT_FILE
-      && !(s->pdi == MILL_AVRO_PDI_LEGACY && s->source[0]))
-    return _ ("this format needs a schema; set schema (--schema), schema-text or schema-field");
-  if ((*s->source_field || *s->schema_field) && !mill_step_has_input (self->step))
-    return _ ("source-field and schema-field need a hop that brings rows to this step");
-  if (*s->split && !mill_avro_input_reads_containers (self))
-    return _ ("split needs Avro files, since datums have no sync markers");
-  if (*s->split && !parse_split (self))
-    return _ ("split must be two numbers of bytes, as in 0:1048576");
-  return find_framing_complaint (s);
-}
-
-gboolean
-mill_avro_input_check (MillStep *step, GError **error)
-{
-  const char *complaint = find_complaint (MILL_AVRO_INPUT (step));
-
-  if (complaint)
-    g_set_error_literal (error, MILL_ERROR, MILL_ERROR_SETTINGS, complaint);
-  return complaint == NULL;
-}

@@ -1,69 +1,49 @@
-/* The Avro Input step, from its layout to its last row. */
+/* The Avro Input step: its settings become the options of a reader, which does the work. */
 
 #include "config.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "mill-avro-druid.h"
 #include "mill-avro-input-private.h"
-
-/* The layout stops waiting for a schema once this many bytes of rows have come without one. */
-#define MAX_WAITING_BYTES (32 * 1024 * 1024)
+#include "mill-fail.h"
 
 G_DEFINE_FINAL_TYPE (MillAvroInput, mill_avro_input, MILL_TYPE_STEP)
 
 static gboolean
-discover_fields (MillAvroInput *self, const GArray *known, GError **error)
+mill_avro_input_check (MillStep *step, GError **error)
 {
-  g_autoptr (MillTable) fields = mill_avro_druid_discover (&self->settings, known, error);
+  const MillAvroInput *self = MILL_AVRO_INPUT (step);
+  g_autoptr (MillAvroOptions) options = mill_avro_options_new (&self->settings);
 
-  if (!fields)
-    return FALSE;
-  mill_avro_shaper_free (self->shaper);
-  g_object_set (self, "fields", fields, NULL);
-  return (self->shaper = mill_avro_shaper_new (&self->settings, &self->scope, error)) != NULL;
+  mill_avro_pdi_apply (self->pdi, NULL, options);
+  if (!*self->druid_spec)
+    return mill_avro_options_check (options, mill_step_has_input (step), error);
+
+  /* The rest waits until the spec is loaded. */
+  if (options->framing || options->format != MILL_AVRO_FORMAT_FILE || options->layout.json_style
+      || mill_table_get_n_lines (options->layout.fields) > 0)
+    return mill_fail (
+        error, _ ("druid-spec sets the format, the framing and the fields; leave those out"));
+  return mill_avro_options_check_source (options, error);
 }
 
 static gboolean
-fix_layout (MillAvroInput *self, const GArray *known, GError **error)
+make_reader (MillAvroInput *self,
+             const MillLayout *input,
+             GCancellable *cancellable,
+             GError **error)
 {
-  MillStep *step = self->step;
-  const MillAvroSettings *settings = &self->settings;
-  const MillLayout *passed = settings->pass_through ? self->input : self->passed;
-  g_autoptr (MillLayout) layout = passed ? mill_layout_copy (passed) : mill_layout_new ();
-  const guint n_passed = mill_layout_get_n_fields (layout);
+  MillStep *step = MILL_STEP (self);
 
-  if (settings->discovery && !discover_fields (self, known, error))
+  self->options = mill_avro_options_new (&self->settings);
+  mill_avro_pdi_apply (self->pdi, input, self->options);
+  if (*self->druid_spec
+      && !(mill_avro_druid_apply (self->druid_spec, step, self->options, cancellable, error)
+           && mill_avro_options_check (self->options, mill_step_has_input (step), error)))
     return FALSE;
-  if (!mill_avro_shaper_fix (self->shaper, step, known, mill_avro_input_may_meet_new_schemas (self),
-                             layout, error))
-    return FALSE;
-  if (settings->source_info)
-    {
-      mill_layout_add (layout, mill_field_new ("source_path", MILL_STORAGE_UTF8));
-      mill_layout_add (layout, mill_field_new ("block_offset", MILL_STORAGE_INT64));
-      mill_layout_add (layout, mill_field_new ("record_number", MILL_STORAGE_INT64));
-    }
-
-  self->decoding = (MillAvroDecoding){
-    .projection = mill_avro_shaper_get_projection (self->shaper),
-    .layout = mill_layout_ref (layout),
-    .n_passed = n_passed,
-    .first_passed = passed ? mill_layout_get_n_fields (self->input) - n_passed : 0,
-    .has_source_info = settings->source_info,
-    .siblings = settings->siblings,
-    .drops_empty = settings->drop_empty,
-    .style = settings->json_style ? settings->json_style : MILL_AVRO_STYLE_PLAIN,
-    .zone = mill_step_get_timezone (step),
-    .skips_damage = mill_avro_input_skips_damage (self),
-    .field_error = settings->field_error,
-    .replaces_invalid_utf8 = settings->replace_invalid_utf8,
-    .rounds_integers = settings->pdi != MILL_AVRO_PDI_NONE,
-    .max_field_bytes = (gsize) settings->max_field_length,
-    .rejects_rows = mill_step_has_error_hop (step),
-    .max_rows = (guint64) settings->limit,
-  };
-  self->feed = mill_avro_scheduler_new (step, &self->decoding, (gsize) settings->max_block_size,
-                                        self->cancellable);
-  return mill_step_set_layout (step, layout, error);
+  self->reader = mill_avro_reader_new (self->options, step, input, cancellable, error);
+  return self->reader != NULL;
 }
 
 static gboolean
@@ -73,39 +53,25 @@ mill_avro_input_describe (MillStep *step,
                           GError **error)
 {
   MillAvroInput *self = MILL_AVRO_INPUT (step);
-  g_autoptr (GArray) known = mill_avro_known_new ();
 
-  if (!mill_avro_input_prepare (self, input, cancellable, error)
-      || !(self->shaper = mill_avro_shaper_new (&self->settings, &self->scope, error)))
+  if (!make_reader (self, input, cancellable, error))
     return FALSE;
-  if (mill_avro_input_has_schemas_in_rows (self))
-    return mill_avro_shaper_needs_schema (self->shaper) || fix_layout (self, known, error);
+  if (self->pass_through || !*self->pass_field || !input)
+    return mill_avro_reader_describe (self->reader, self->pass_through ? input : NULL, 0, error);
 
-  /* Whole records need no look at the files' headers first. */
-  return (self->settings.json_style
-          || mill_avro_input_find_schemas (self, NULL, FALSE, known, error))
-         && fix_layout (self, known, error);
+  g_autoptr (MillLayout) passed = mill_layout_new ();
+  const int column = mill_layout_find (input, self->pass_field, error);
+
+  if (column < 0)
+    return mill_fail_at (error, "pass-field");
+  mill_layout_add (passed, mill_field_copy (mill_layout_get_field (input, (guint) column)));
+  return mill_avro_reader_describe (self->reader, passed, (guint) column, error);
 }
 
 static gboolean
 mill_avro_input_produce (MillStep *step, GCancellable *cancellable, GError **error)
 {
-  MillAvroInput *self = MILL_AVRO_INPUT (step);
-
-  return mill_avro_input_feed (self, NULL, NULL, error)
-         && mill_avro_scheduler_drain (self->feed, FALSE, error);
-}
-
-static gboolean
-stop_waiting (MillAvroInput *self, const GArray *known, GError **error)
-{
-  if (!fix_layout (self, known, error))
-    return FALSE;
-  for (guint i = 0; i < self->waiting->len; i++)
-    if (!mill_avro_input_feed (self, self->waiting->pdata[i], NULL, error))
-      return FALSE;
-  g_ptr_array_set_size (self->waiting, 0);
-  return TRUE;
+  return mill_avro_reader_produce (MILL_AVRO_INPUT (step)->reader, error);
 }
 
 static gboolean
@@ -114,30 +80,40 @@ mill_avro_input_process (MillStep *step,
                          GCancellable *cancellable,
                          GError **error)
 {
-  MillAvroInput *self = MILL_AVRO_INPUT (step);
-
-  if (self->feed)
-    return mill_avro_input_feed (self, batch, NULL, error);
-
-  g_autoptr (GArray) known = mill_avro_known_new ();
-  if (!mill_avro_input_find_schemas (self, batch, TRUE, known, error))
-    return FALSE;
-  g_ptr_array_add (self->waiting, mill_batch_ref (batch));
-  self->waiting_bytes += mill_batch_get_size_bytes (batch);
-  return (known->len == 0 && self->waiting_bytes < MAX_WAITING_BYTES)
-         || stop_waiting (self, known, error);
+  return mill_avro_reader_process (MILL_AVRO_INPUT (step)->reader, batch, NULL, error);
 }
 
 static gboolean
 mill_avro_input_flush (MillStep *step, gboolean last, GCancellable *cancellable, GError **error)
 {
-  MillAvroInput *self = MILL_AVRO_INPUT (step);
-  g_autoptr (GArray) none = mill_avro_known_new ();
+  return mill_avro_reader_flush (MILL_AVRO_INPUT (step)->reader, last, error);
+}
 
-  if (!self->feed && !last && self->waiting->len == 0)
-    return TRUE;
-  return (self->feed || stop_waiting (self, none, error))
-         && mill_avro_scheduler_drain (self->feed, last, error);
+static MillTable *
+list_incoming (const MillBatch *sample)
+{
+  MillTable *table = mill_table_new ();
+
+  for (guint i = 0; sample && i < sample->n_columns; i++)
+    mill_table_add (table, "name", mill_layout_get_field (sample->layout, i)->name, NULL);
+  return table;
+}
+
+static MillTable *
+mill_avro_input_query (MillStep *step,
+                       const char *name,
+                       const char *argument,
+                       MillBatch *sample,
+                       GCancellable *cancellable,
+                       GError **error)
+{
+  MillAvroInput *self = MILL_AVRO_INPUT (step);
+
+  if (g_str_equal (name, "lookups"))
+    return list_incoming (sample);
+  if (!make_reader (self, sample ? sample->layout : NULL, cancellable, error))
+    return NULL;
+  return mill_avro_reader_query (self->reader, name, argument, sample, error);
 }
 
 static void
@@ -145,21 +121,8 @@ mill_avro_input_stop (MillStep *step)
 {
   MillAvroInput *self = MILL_AVRO_INPUT (step);
 
-  /* The feed's threads use the rest. */
-  g_clear_pointer (&self->feed, mill_avro_scheduler_free);
-  mill_avro_input_clear_messages (self);
-  g_clear_pointer (&self->shaper, mill_avro_shaper_free);
-  g_clear_pointer (&self->decoding.layout, mill_layout_unref);
-  g_clear_pointer (&self->lookups, mill_avro_lookups_free);
-  g_clear_pointer (&self->waiting, g_ptr_array_unref);
-  g_clear_pointer (&self->opened, g_hash_table_unref);
-  g_clear_pointer (&self->files, g_ptr_array_unref);
-  g_clear_pointer (&self->schema, mill_avro_schema_unref);
-  g_clear_pointer (&self->schema_cache, mill_avro_schema_cache_free);
-  g_clear_pointer (&self->input, mill_layout_unref);
-  g_clear_pointer (&self->passed, mill_layout_unref);
-  g_clear_object (&self->cancellable);
-  mill_avro_json_encoder_clear (&self->json);
+  g_clear_pointer (&self->reader, mill_avro_reader_free);
+  g_clear_pointer (&self->options, mill_avro_options_free);
 }
 
 static void
@@ -188,6 +151,4 @@ mill_avro_input_class_init (MillAvroInputClass *klass)
 static void
 mill_avro_input_init (MillAvroInput *self)
 {
-  self->step = MILL_STEP (self);
-  self->settings.json_name = "json";
 }

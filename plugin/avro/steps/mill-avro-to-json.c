@@ -1,15 +1,15 @@
-/* The Avro to JSON step. An Avro Input of its own decodes the messages. That gets each incoming
- * batch with more columns behind it, which it passes through: the other fields, and the key's text.
- */
+/* The Avro to JSON step. Its reader decodes the messages. That gets each incoming batch with more
+ * columns behind it, which it passes through: the other fields, and the key's text. */
 
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "mill-avro-input-private.h"
+#include "mill-avro-reader.h"
+#include "mill-avro-schema-cache.h"
+#include "mill-avro-steps.h"
 #include "mill-avro-walk.h"
 #include "mill-fail.h"
-#include "mill-step-settings.h"
 
 typedef enum
 {
@@ -32,7 +32,10 @@ struct _MillAvroToJson
   gboolean replace_invalid_utf8;
   MillAvroFieldError field_error;
 
-  MillAvroInput *reader;
+  MillAvroOptions *options;
+  MillAvroReader *reader;
+  /* The incoming columns, and those that pass through. */
+  MillLayout *extended;
   int message_column;
   /* -1 if no key is decoded. */
   int key_column;
@@ -86,12 +89,6 @@ static const MillStepInfo info = {
   .gettext_domain = GETTEXT_PACKAGE,
   .settings = settings,
 };
-
-static MillStepClass *
-get_reader_class (const MillAvroToJson *self)
-{
-  return MILL_STEP_GET_CLASS (self->reader);
-}
 
 static gboolean
 mill_avro_to_json_check (MillStep *step, GError **error)
@@ -149,27 +146,39 @@ is_passed (const MillAvroToJson *self, guint column)
   return (int) column != self->message_column && (int) column != self->key_column;
 }
 
-static void
-make_reader (MillAvroToJson *self, const MillLayout *input)
+static MillAvroOptions *
+new_options (const MillAvroToJson *self, const MillLayout *input)
 {
-  MillStep *reader = g_object_new (
-      MILL_TYPE_AVRO_INPUT, "source-field",
-      mill_layout_get_field (input, (guint) self->message_column)->name, "schema",
-      self->message_schema_file, "on-error", self->on_error, "format",
-      *self->message_schema_file ? MILL_AVRO_FORMAT_BINARY_DATUM : MILL_AVRO_FORMAT_FILE, NULL);
+  static const MillAvroStyle json_styles[]
+      = { MILL_AVRO_STYLE_STREAMS, MILL_AVRO_STYLE_PLAIN, MILL_AVRO_STYLE_AVRO };
+  MillAvroOptions *options = mill_avro_options_new (NULL);
 
-  mill_step_set_from_text (reader, "json-style", styles[self->style], NULL);
-  self->reader = MILL_AVRO_INPUT (reader);
-  self->reader->step = MILL_STEP (self);
-  self->reader->settings.json_name = self->message_name;
-  self->reader->settings.field_error = self->field_error;
-  self->reader->settings.replace_invalid_utf8 = self->replace_invalid_utf8;
-  self->reader->passed = mill_layout_new ();
-  for (guint i = 0; i < mill_layout_get_n_fields (input); i++)
-    if (is_passed (self, i))
-      mill_layout_add (self->reader->passed, mill_field_copy (mill_layout_get_field (input, i)));
-  if (self->key_column >= 0)
-    mill_layout_add (self->reader->passed, mill_field_new (self->key_name, MILL_STORAGE_UTF8));
+  options->format
+      = *self->message_schema_file ? MILL_AVRO_FORMAT_BINARY_DATUM : MILL_AVRO_FORMAT_FILE;
+  options->source_field = mill_avro_options_keep_text (
+      options, mill_layout_get_field (input, (guint) self->message_column)->name);
+  options->schema = self->message_schema_file;
+  options->on_error = self->on_error;
+  options->field_error = self->field_error;
+  options->replace_invalid_utf8 = self->replace_invalid_utf8;
+  options->layout.json_style = json_styles[self->style];
+  options->layout.json_name = self->message_name;
+  return options;
+}
+
+static gboolean
+prepare_keys (MillAvroToJson *self, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (MillAvroSchemaCache) cache
+      = mill_avro_schema_cache_new ((const char *const[]){ NULL }, 0, cancellable, NULL);
+  MillAvroSchema *schema
+      = mill_avro_schema_cache_load (cache, self->key_schema_file, cancellable, error);
+
+  self->key_schema = schema ? mill_avro_schema_ref (schema) : NULL;
+  self->printer.style = self->options->layout.json_style;
+  self->printer.replaces_invalid_utf8 = self->replace_invalid_utf8;
+  self->printer.zone = mill_step_get_timezone (MILL_STEP (self));
+  return schema != NULL;
 }
 
 static gboolean
@@ -179,25 +188,24 @@ mill_avro_to_json_describe (MillStep *step,
                             GError **error)
 {
   MillAvroToJson *self = MILL_AVRO_TO_JSON (step);
-  g_autoptr (MillLayout) extended = mill_layout_copy (input);
+  g_autoptr (MillLayout) passed = mill_layout_new ();
 
   if (!find_columns (self, input, error))
     return FALSE;
-  make_reader (self, input);
-  for (guint i = 0; i < mill_layout_get_n_fields (self->reader->passed); i++)
-    mill_layout_add (extended, mill_field_copy (mill_layout_get_field (self->reader->passed, i)));
-  if (!get_reader_class (self)->describe (MILL_STEP (self->reader), extended, cancellable, error))
-    return FALSE;
-  if (self->key_column < 0)
-    return TRUE;
+  for (guint i = 0; i < mill_layout_get_n_fields (input); i++)
+    if (is_passed (self, i))
+      mill_layout_add (passed, mill_field_copy (mill_layout_get_field (input, i)));
+  if (self->key_column >= 0)
+    mill_layout_add (passed, mill_field_new (self->key_name, MILL_STORAGE_UTF8));
+  self->extended = mill_layout_copy (input);
+  for (guint i = 0; i < mill_layout_get_n_fields (passed); i++)
+    mill_layout_add (self->extended, mill_field_copy (mill_layout_get_field (passed, i)));
 
-  MillAvroSchema *schema = mill_avro_schema_cache_load (self->reader->schema_cache,
-                                                        self->key_schema_file, cancellable, error);
-  self->key_schema = schema ? mill_avro_schema_ref (schema) : NULL;
-  self->printer.style = self->reader->settings.json_style;
-  self->printer.replaces_invalid_utf8 = self->replace_invalid_utf8;
-  self->printer.zone = mill_step_get_timezone (step);
-  return schema != NULL;
+  self->options = new_options (self, input);
+  self->reader = mill_avro_reader_new (self->options, step, self->extended, cancellable, error);
+  if (!self->reader || (self->key_column >= 0 && !prepare_keys (self, cancellable, error)))
+    return FALSE;
+  return mill_avro_reader_describe (self->reader, passed, mill_layout_get_n_fields (input), error);
 }
 
 static gboolean
@@ -238,7 +246,7 @@ print_key (MillAvroToJson *self,
 
 /* A row with a bad key goes in @refusals. */
 static void
-print_keys (MillAvroToJson *self, const MillBatch *batch, MillColumn *texts, GHashTable *refusals)
+print_keys (MillAvroToJson *self, const MillBatch *batch, MillColumn *texts, GArray *refusals)
 {
   const MillColumn *keys = batch->columns[self->key_column];
 
@@ -256,15 +264,19 @@ print_keys (MillAvroToJson *self, const MillBatch *batch, MillColumn *texts, GHa
       texts->data.size_bytes = start;
       mill_column_append_nulls (texts, 1);
       if (failure)
-        {
-          g_autofree char *place = mill_avro_input_describe_cell (
-              self->reader, row,
-              mill_layout_get_field (batch->layout, (guint) self->key_column)->name);
-
-          g_prefix_error (&failure, "%s: ", place);
-          g_hash_table_insert (refusals, GUINT_TO_POINTER (row), failure);
-        }
+        g_array_append_vals (
+            refusals,
+            &(MillAvroRefusal){
+                row, mill_layout_get_field (batch->layout, (guint) self->key_column)->name,
+                failure },
+            1);
     }
+}
+
+static void
+clear_refusal (gpointer refusal)
+{
+  g_error_free (((MillAvroRefusal *) refusal)->failure);
 }
 
 static gboolean
@@ -274,11 +286,11 @@ mill_avro_to_json_process (MillStep *step,
                            GError **error)
 {
   MillAvroToJson *self = MILL_AVRO_TO_JSON (step);
-  g_autoptr (MillBatch) extended = mill_batch_new (self->reader->input);
-  g_autoptr (GHashTable) refusals
-      = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_error_free);
+  g_autoptr (MillBatch) extended = mill_batch_new (self->extended);
+  g_autoptr (GArray) refusals = g_array_new (FALSE, FALSE, sizeof (MillAvroRefusal));
   guint next = batch->n_columns;
 
+  g_array_set_clear_func (refusals, clear_refusal);
   for (guint i = 0; i < batch->n_columns; i++)
     {
       mill_batch_share_column (extended, i, batch->columns[i]);
@@ -288,15 +300,13 @@ mill_avro_to_json_process (MillStep *step,
   if (self->key_column >= 0)
     print_keys (self, batch, extended->columns[next], refusals);
   extended->n_rows = batch->n_rows;
-  return mill_avro_input_feed (self->reader, extended, refusals, error);
+  return mill_avro_reader_process (self->reader, extended, refusals, error);
 }
 
 static gboolean
 mill_avro_to_json_flush (MillStep *step, gboolean last, GCancellable *cancellable, GError **error)
 {
-  MillAvroToJson *self = MILL_AVRO_TO_JSON (step);
-
-  return get_reader_class (self)->flush (MILL_STEP (self->reader), last, cancellable, error);
+  return mill_avro_reader_flush (MILL_AVRO_TO_JSON (step)->reader, last, error);
 }
 
 static void
@@ -304,7 +314,9 @@ mill_avro_to_json_stop (MillStep *step)
 {
   MillAvroToJson *self = MILL_AVRO_TO_JSON (step);
 
-  g_clear_object (&self->reader);
+  g_clear_pointer (&self->reader, mill_avro_reader_free);
+  g_clear_pointer (&self->options, mill_avro_options_free);
+  g_clear_pointer (&self->extended, mill_layout_unref);
   g_clear_pointer (&self->key_schema, mill_avro_schema_unref);
   mill_avro_printer_clear (&self->printer);
 }

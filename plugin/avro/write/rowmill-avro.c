@@ -74,8 +74,9 @@ mill_avro_determine_layout (const char *schema, GError **error)
 
   g_autoptr (MillAvroSchema) parsed = parse (schema, error);
   g_autoptr (MillAvroListing) listing
-      = parsed ? mill_avro_listing_new (&parsed->root, 1, MILL_AVRO_LIST_COLUMNS, FALSE, error)
-               : NULL;
+      = parsed
+            ? mill_avro_listing_new (&parsed->root, 1, MILL_AVRO_LIST_COLUMNS, FALSE, NULL, error)
+            : NULL;
   MillLayout *layout = listing ? mill_layout_new () : NULL;
 
   for (guint i = 0; listing && i < listing->entries->len; i++)

@@ -1,11 +1,10 @@
-/* What forms and commands ask of Avro Input: Get fields, the schema's tree, and whether paths are
- * right. */
-
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "mill-avro-input-private.h"
+#include "mill-avro-output-layout.h"
+#include "mill-avro-queries.h"
+#include "mill-fail.h"
 
 #define MAX_SEARCH_RESULTS 500
 
@@ -38,8 +37,7 @@ get_type_name (const MillField *natural)
 }
 
 static MillTable *
-new_table_for_listing (MillAvroInput *self,
-                       const GArray *known,
+new_table_for_listing (const MillAvroSchemaSet *schemas,
                        const MillAvroListing *listing,
                        gboolean is_tree,
                        GError **error)
@@ -47,9 +45,8 @@ new_table_for_listing (MillAvroInput *self,
   g_autoptr (MillAvroProjection) projection
       = listing ? mill_avro_projection_new_for_listing (listing, FALSE, error) : NULL;
   g_autoptr (GPtrArray) naturals
-      = projection
-            ? mill_avro_known_new_fields (known, &self->settings, projection, TRUE, NULL, error)
-            : NULL;
+      = projection ? mill_avro_schema_set_new_fields (schemas, projection, TRUE, NULL, error)
+                   : NULL;
   g_autoptr (MillLayout) names = mill_layout_new ();
 
   if (!naturals)
@@ -86,10 +83,9 @@ holds_text (const char *text, const char *folded)
 }
 
 static MillAvroListing *
-search (MillAvroInput *self, const GArray *known, const char *text, GError **error)
+search (const MillAvroSchemaSet *schemas, const char *text, GError **error)
 {
-  MillAvroListing *listing
-      = mill_avro_known_list (known, NULL, &self->settings, MILL_AVRO_LIST_TREE, error);
+  MillAvroListing *listing = mill_avro_schema_set_list (schemas, NULL, MILL_AVRO_LIST_TREE, error);
   g_autofree char *folded = g_utf8_casefold (text, -1);
   guint n_found = 0;
 
@@ -111,21 +107,25 @@ search (MillAvroInput *self, const GArray *known, const char *text, GError **err
 
 /* Puts what one line of the field table gives, or why it is wrong, in the same line of @answer. */
 static gboolean
-check_line (MillAvroInput *self, const GArray *known, guint line, MillTable *answer, GError **error)
+check_line (const MillAvroSchemaSet *schemas,
+            const MillAvroScope *scope,
+            GTimeZone *zone,
+            guint line,
+            MillTable *answer,
+            GError **error)
 {
-  const MillAvroSettings *settings = &self->settings;
-  const char *type_name = mill_table_get (settings->fields, line, "type");
+  const MillAvroLayoutOptions *options = schemas->options;
+  const char *type_name = mill_table_get (options->fields, line, "type");
   g_autoptr (MillAvroProjection) projection = mill_avro_projection_new ();
   g_autoptr (GPtrArray) types = g_ptr_array_new ();
   g_autoptr (GPtrArray) naturals = NULL;
   MillAvroPath *path = mill_avro_path_parse (
-      mill_table_get (settings->fields, line, "path"),
-      mill_table_get (settings->fields, line, "indexed-values"), &self->scope, error);
+      mill_table_get (options->fields, line, "path"),
+      mill_table_get (options->fields, line, "indexed-values"), scope, error);
 
   if (!path || !mill_avro_projection_add (projection, path, 0, error)
       || !mill_avro_projection_finish (projection, MILL_AVRO_SIBLINGS_CROSS, error)
-      || !(naturals
-           = mill_avro_known_new_fields (known, settings, projection, FALSE, types, error)))
+      || !(naturals = mill_avro_schema_set_new_fields (schemas, projection, FALSE, types, error)))
     return FALSE;
 
   const MillField *natural = naturals->pdata[0];
@@ -138,87 +138,70 @@ check_line (MillAvroInput *self, const GArray *known, guint line, MillTable *ans
     return FALSE;
 
   g_autoptr (MillField) field
-      = mill_field_new_typed ("", type, mill_table_get (settings->fields, line, "format"), natural);
-  return mill_avro_check_conversion (settings, natural, field,
-                                     mill_step_get_timezone (MILL_STEP (self)), error);
+      = mill_field_new_typed ("", type, mill_table_get (options->fields, line, "format"), natural);
+  return mill_avro_check_conversion (options, natural, field, zone, error);
 }
 
 static MillTable *
-check_fields (MillAvroInput *self, const GArray *known, GError **error)
+check_fields (const MillAvroSchemaSet *schemas,
+              const MillAvroScope *scope,
+              GTimeZone *zone,
+              GError **error)
 {
   g_autoptr (MillTable) answer = mill_table_new ();
 
-  for (guint line = 0; line < mill_table_get_n_lines (self->settings.fields); line++)
+  for (guint line = 0; line < mill_table_get_n_lines (schemas->options->fields); line++)
     {
       g_autoptr (GError) failure = NULL;
 
-      if (g_cancellable_set_error_if_cancelled (self->cancellable, error))
+      if (g_cancellable_set_error_if_cancelled (schemas->cancellable, error))
         return NULL;
       mill_table_add (answer, "avro-type", "", "type", "", NULL);
-      check_line (self, known, line, answer, &failure);
+      check_line (schemas, scope, zone, line, answer, &failure);
       mill_table_set (answer, line, "error", failure ? failure->message : "");
     }
   return g_steal_pointer (&answer);
 }
 
-static MillTable *
-list_incoming (const MillBatch *sample)
-{
-  MillTable *table = mill_table_new ();
-
-  for (guint i = 0; sample && i < sample->n_columns; i++)
-    mill_table_add (table, "name", mill_layout_get_field (sample->layout, i)->name, NULL);
-  return table;
-}
-
 /* One file for each schema: what columns-from needs. */
 static MillTable *
-list_schema_files (const GArray *known)
+list_schema_files (const MillAvroSchemaSet *schemas)
 {
   MillTable *table = mill_table_new ();
 
-  for (guint i = 0; i < known->len; i++)
-    if (g_array_index (known, MillAvroKnown, i).name)
-      mill_table_add (table, "name", g_array_index (known, MillAvroKnown, i).name, NULL);
+  for (guint i = 0; i < schemas->names->len; i++)
+    if (schemas->names->pdata[i])
+      mill_table_add (table, "name", schemas->names->pdata[i], NULL);
   return table;
 }
 
 MillTable *
-mill_avro_input_query (MillStep *step,
-                       const char *name,
-                       const char *argument,
-                       MillBatch *sample,
-                       GCancellable *cancellable,
-                       GError **error)
+mill_avro_query (const MillAvroSchemaSet *schemas,
+                 const MillAvroScope *scope,
+                 MillStep *step,
+                 const char *name,
+                 const char *argument,
+                 const char *no_schema,
+                 GError **error)
 {
-  MillAvroInput *self = MILL_AVRO_INPUT (step);
-  g_autoptr (GArray) known = mill_avro_known_new ();
   g_autoptr (MillAvroListing) listing = NULL;
 
-  if (g_str_equal (name, "lookups"))
-    return list_incoming (sample);
-  if (!mill_avro_input_prepare (self, sample ? sample->layout : NULL, cancellable, error)
-      || !mill_avro_input_find_schemas (self, sample, FALSE, known, error))
-    return NULL;
   if (g_str_equal (name, "check-fields"))
-    return check_fields (self, known, error);
+    return check_fields (schemas, scope, mill_step_get_timezone (step), error);
   if (g_str_equal (name, "schema-files"))
-    return list_schema_files (known);
+    return list_schema_files (schemas);
 
-  g_autofree const MillAvroType **roots = mill_avro_known_dup_roots (known);
-  if (known->len == 0)
-    g_set_error_literal (error, MILL_ERROR, MILL_ERROR_SETTINGS,
-                         mill_avro_input_has_schemas_in_rows (self)
-                             ? _ ("none of the first incoming rows has a schema")
-                             : _ ("there is no schema yet; name an Avro file or a schema"));
+  if (schemas->roots->len == 0)
+    mill_fail (error, "%s", no_schema);
   else if (g_str_equal (name, "fields"))
-    listing = mill_avro_known_list (known, step, &self->settings, MILL_AVRO_LIST_LEAVES, error);
+    listing = mill_avro_schema_set_list (schemas, step, MILL_AVRO_LIST_LEAVES, error);
   else if (g_str_equal (name, "children"))
-    listing = mill_avro_listing_new_children (roots, known->len, argument ? argument : "",
-                                              self->settings.unions_by_type);
+    listing = mill_avro_listing_new_children ((const MillAvroType *const *) schemas->roots->pdata,
+                                              schemas->roots->len, argument ?: "",
+                                              schemas->options->unions_by_type);
   else if (g_str_equal (name, "search"))
-    listing = search (self, known, argument ? argument : "", error);
+    listing = search (schemas, argument ?: "", error);
   else
-    g_set_error (error, MILL_ERROR, MILL_ERROR_SETTINGS, _ ("there is no query “%s”"), name);
-  return new_table_for_listing (self, known, listing, !g_str_equal (name, "fields"), error);
+    mill_fail (error, _ ("there is no query “%s”"), name);
+  return new_table_for_listing (schemas, listing, !g_str_equal (name, "fields"), error);
 }

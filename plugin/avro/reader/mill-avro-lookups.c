@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "mill-avro-lookups.h"
+#include "mill-error.h"
 #include "mill-printer.h"
 
 typedef struct
@@ -27,18 +28,18 @@ clear_lookup (gpointer lookup)
 
 static gboolean
 add_line (MillAvroLookups *lookups,
-          const MillAvroSettings *settings,
+          const MillTable *table,
           guint line,
           const MillLayout *input,
           GTimeZone *zone,
           GError **error)
 {
-  const char *name = mill_table_get (settings->lookups, line, "name"),
-             *variable = mill_table_get (settings->lookups, line, "variable");
-  const char *fallback = mill_table_get (settings->lookups, line, "default");
+  const char *name = mill_table_get (table, line, "name"),
+             *variable = mill_table_get (table, line, "variable");
+  const char *fallback = mill_table_get (table, line, "default");
 
   /* Get fields lists every incoming field, and the user names a variable for some. */
-  if (!*variable || (settings->pdi && (!input || mill_layout_find (input, name, NULL) < 0)))
+  if (!*variable)
     return TRUE;
   if (!input)
     {
@@ -48,7 +49,7 @@ add_line (MillAvroLookups *lookups,
     }
 
   const int column = mill_layout_find (input, name, error);
-  Lookup lookup = { (guint) column, *fallback ? fallback : settings->pdi ? "null" : NULL };
+  Lookup lookup = { (guint) column, *fallback ? fallback : NULL };
   if (column < 0
       || !(lookup.printer
            = mill_printer_new (mill_layout_get_field (input, lookup.column), zone, error)))
@@ -58,12 +59,12 @@ add_line (MillAvroLookups *lookups,
   const gboolean has_braces = g_str_has_prefix (variable, "${") && g_str_has_suffix (variable, "}");
   char *bare = has_braces ? g_strndup (variable + 2, strlen (variable) - 3) : g_strdup (variable);
   g_array_append_val (lookups->lookups, lookup);
-  g_ptr_array_add (lookups->variables, settings->pdi ? g_strdelimit (bare, ".", '_') : bare);
+  g_ptr_array_add (lookups->variables, bare);
   return TRUE;
 }
 
 MillAvroLookups *
-mill_avro_lookups_new (const MillAvroSettings *settings,
+mill_avro_lookups_new (const MillTable *table,
                        const MillLayout *input,
                        GTimeZone *zone,
                        GError **error)
@@ -73,8 +74,8 @@ mill_avro_lookups_new (const MillAvroSettings *settings,
   lookups->lookups = g_array_new (FALSE, FALSE, sizeof (Lookup));
   g_array_set_clear_func (lookups->lookups, clear_lookup);
   lookups->variables = g_ptr_array_new_null_terminated (1, g_free, TRUE);
-  for (guint line = 0; line < mill_table_get_n_lines (settings->lookups); line++)
-    if (!add_line (lookups, settings, line, input, zone, error))
+  for (guint line = 0; line < mill_table_get_n_lines (table); line++)
+    if (!add_line (lookups, table, line, input, zone, error))
       {
         g_prefix_error (error, _ ("lookups, line %u: "), line + 1);
         mill_avro_lookups_free (lookups);

@@ -94,33 +94,34 @@ act (MillAvroFieldAction action,
 }
 
 gboolean
-mill_avro_check_expected (const MillAvroSettings *settings,
-                          const MillAvroProjection *projection,
+mill_avro_check_expected (const MillAvroOutputLayout *output,
                           MillAvroSchema *writer,
                           const MillAvroSchema *resolved,
                           char **warning,
                           GError **error)
 {
+  const MillAvroLayoutOptions *options = output->schemas->options;
   g_autoptr (GPtrArray) missing = resolved ? g_ptr_array_ref (resolved->defaulted) : NULL;
   g_autoptr (GPtrArray) extra = resolved ? g_ptr_array_ref (resolved->dropped) : NULL;
   g_autoptr (GString) text = g_string_new (NULL);
 
-  if (!settings->on_missing_field && !settings->on_extra_field)
+  if (!options->on_missing_field && !options->on_extra_field)
     return TRUE;
   if (!resolved)
     {
-      g_autoptr (MillAvroListing) listing = mill_avro_listing_new (
-          &writer->root, 1, MILL_AVRO_LIST_COLUMNS, settings->unions_by_type, error);
+      g_autoptr (MillAvroListing) listing
+          = mill_avro_listing_new (&writer->root, 1, MILL_AVRO_LIST_COLUMNS,
+                                   options->unions_by_type, output->schemas->cancellable, error);
       g_autoptr (MillAvroProjection) own
           = listing ? mill_avro_projection_new_for_listing (listing, TRUE, error) : NULL;
 
       if (!own)
         return FALSE;
-      missing = list_unmatched (projection, own);
-      extra = list_unmatched (own, projection);
+      missing = list_unmatched (output->projection, own);
+      extra = list_unmatched (own, output->projection);
     }
-  if (!act (settings->on_missing_field, missing, TRUE, text, error)
-      || !act (settings->on_extra_field, extra, FALSE, text, error))
+  if (!act (options->on_missing_field, missing, TRUE, text, error)
+      || !act (options->on_extra_field, extra, FALSE, text, error))
     return FALSE;
   *warning = text->len ? g_strdup (text->str) : NULL;
   return TRUE;

@@ -4,10 +4,13 @@
 
 G_BEGIN_DECLS
 
-/* Values by a key of bytes. Beyond its bounds it forgets those that were used least lately. */
+/* An LRU cache of values by a key of bytes. */
 typedef struct _MillAvroCache MillAvroCache;
 
-MillAvroCache *mill_avro_cache_new (GDestroyNotify free_value);
+/* The usual bound, on a scale on which a schema counts as its text. */
+#define MILL_AVRO_CACHE_BYTES (16 * 1024 * 1024)
+
+MillAvroCache *mill_avro_cache_new (gsize max_bytes, GDestroyNotify free_value);
 void mill_avro_cache_free (MillAvroCache *cache);
 
 /* The value, or NULL. It lasts at least until the next but one is added. */

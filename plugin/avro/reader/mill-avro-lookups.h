@@ -1,6 +1,8 @@
 #pragma once
 
-#include "mill-avro-settings.h"
+#include "mill-avro-projection.h"
+#include "mill-batch.h"
+#include "mill-table.h"
 
 G_BEGIN_DECLS
 
@@ -8,7 +10,7 @@ G_BEGIN_DECLS
 typedef struct _MillAvroLookups MillAvroLookups;
 
 /* @input is NULL if no hop leads to the step. Errors are MILL_ERROR_SETTINGS. */
-MillAvroLookups *mill_avro_lookups_new (const MillAvroSettings *settings,
+MillAvroLookups *mill_avro_lookups_new (const MillTable *table,
                                         const MillLayout *input,
                                         GTimeZone *zone,
                                         GError **error);

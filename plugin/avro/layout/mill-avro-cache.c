@@ -4,8 +4,8 @@
 
 #include "mill-avro-cache.h"
 
-#define MAX_ENTRIES 256
-#define MAX_BYTES (16 * 1024 * 1024)
+/* What any entry counts for, however small. */
+#define ENTRY_BYTES 2048
 
 typedef struct
 {
@@ -22,6 +22,7 @@ struct _MillAvroCache
   /* The latest first. */
   GQueue order;
   gsize size_bytes;
+  gsize max_bytes;
   GDestroyNotify free_value;
 };
 
@@ -51,11 +52,12 @@ entries_equal (gconstpointer a, gconstpointer b)
 }
 
 MillAvroCache *
-mill_avro_cache_new (GDestroyNotify free_value)
+mill_avro_cache_new (gsize max_bytes, GDestroyNotify free_value)
 {
   MillAvroCache *cache = g_new0 (MillAvroCache, 1);
 
   cache->entries = g_hash_table_new (hash_entry, entries_equal);
+  cache->max_bytes = max_bytes;
   cache->free_value = free_value;
   return cache;
 }
@@ -105,13 +107,14 @@ mill_avro_cache_add (MillAvroCache *cache,
 {
   Entry *entry = g_new (Entry, 1);
 
-  *entry = (Entry){
-    g_memdup2 (key, key_bytes), key_bytes, value, key_bytes + value_bytes, { .data = entry }
-  };
+  *entry = (Entry){ g_memdup2 (key, key_bytes),
+                    key_bytes,
+                    value,
+                    ENTRY_BYTES + key_bytes + value_bytes,
+                    { .data = entry } };
   g_hash_table_add (cache->entries, entry);
   g_queue_push_head_link (&cache->order, &entry->link);
   cache->size_bytes += entry->size_bytes;
-  while (cache->order.length > MAX_ENTRIES
-         || (cache->size_bytes > MAX_BYTES && cache->order.length > 2))
+  while (cache->size_bytes > cache->max_bytes && cache->order.length > 2)
     forget_oldest (cache);
 }

@@ -1,14 +1,13 @@
 #pragma once
 
-#include "mill-avro-known.h"
+#include "mill-avro-output-layout.h"
 
 G_BEGIN_DECLS
 
 /* Applies on-missing-field and on-extra-field to @writer. The expected fields are the reader's if
- * @resolved is not NULL, and else those that @projection reads. *@warning gets what to warn of, if
+ * @resolved is not NULL, and else those that @output reads. *@warning gets what to warn of, if
  * anything. Errors are MILL_ERROR_DATA. */
-gboolean mill_avro_check_expected (const MillAvroSettings *settings,
-                                   const MillAvroProjection *projection,
+gboolean mill_avro_check_expected (const MillAvroOutputLayout *output,
                                    MillAvroSchema *writer,
                                    const MillAvroSchema *resolved,
                                    char **warning,

@@ -1,0 +1,94 @@
+#include "config.h"
+
+#include "mill-avro-cache.h"
+#include "mill-avro-expect.h"
+#include "mill-avro-plan-cache.h"
+
+/* What a program takes for each column, on the scale on which a schema counts as its text. */
+#define COLUMN_BYTES 64
+
+struct _MillAvroPlanCache
+{
+  const MillAvroOutputLayout *output;
+  guint n_workers;
+  MillAvroCache *programs;
+};
+
+MillAvroPlanCache *
+mill_avro_plan_cache_new (const MillAvroOutputLayout *output, guint n_workers, gboolean keeps_all)
+{
+  MillAvroPlanCache *plans = g_new (MillAvroPlanCache, 1);
+
+  *plans = (MillAvroPlanCache){ output, n_workers,
+                                mill_avro_cache_new (keeps_all ? G_MAXSIZE : MILL_AVRO_CACHE_BYTES,
+                                                     (GDestroyNotify) mill_avro_program_unref) };
+  return plans;
+}
+
+void
+mill_avro_plan_cache_free (MillAvroPlanCache *plans)
+{
+  mill_avro_cache_free (plans->programs);
+  g_free (plans);
+}
+
+/* The paths are checked against the reader's schema. Once that is resolved, they may lead into
+ * branches that this writer lacks. */
+static MillAvroPlan *
+new_plan (const MillAvroOutputLayout *output,
+          MillAvroSchema *writer,
+          MillAvroSchema *reader,
+          GError **error)
+{
+  const MillAvroResolveFlags flags = output->schemas->options->resolve_flags;
+  g_autoptr (MillAvroPlan) plan = mill_avro_schema_set_compile (
+      output->schemas, reader, output->projection, output->has_default_columns, error);
+
+  if (!plan || (writer == reader && !(flags & MILL_AVRO_NULL_TAKES_DEFAULT)))
+    return g_steal_pointer (&plan);
+
+  g_autoptr (MillAvroSchema) resolved = mill_avro_resolve (writer, reader, flags, error);
+
+  return resolved ? mill_avro_schema_set_compile (output->schemas, resolved, output->projection,
+                                                  TRUE, error)
+                  : NULL;
+}
+
+static MillAvroProgram *
+new_program (const MillAvroPlanCache *plans,
+             MillAvroSchema *writer,
+             MillAvroSchema *reader,
+             GError **error)
+{
+  const MillAvroOutputLayout *output = plans->output;
+  g_autoptr (MillAvroPlan) plan = NULL;
+  g_autofree char *warning = NULL;
+
+  if (!mill_avro_output_layout_check_schema (output, reader ?: writer, error)
+      || !(plan = new_plan (output, writer, reader ?: writer, error)))
+    return NULL;
+  if (reader != writer
+      && !mill_avro_check_expected (output, writer, reader ? plan->schema : NULL, &warning, error))
+    return NULL;
+
+  MillAvroProgram *program = mill_avro_program_new (g_steal_pointer (&plan), plans->n_workers);
+
+  program->warning = g_steal_pointer (&warning);
+  return program;
+}
+
+MillAvroProgram *
+mill_avro_plan_cache_get (MillAvroPlanCache *plans,
+                          MillAvroSchema *writer,
+                          MillAvroSchema *reader,
+                          GError **error)
+{
+  const guint64 key[] = { writer->serial, reader ? reader->serial : 0 };
+  MillAvroProgram *program = mill_avro_cache_get (plans->programs, key, sizeof key);
+
+  if (!program && (program = new_program (plans, writer, reader, error)))
+    mill_avro_cache_add (plans->programs, key, sizeof key, program,
+                         writer->text_bytes + (reader ? reader->text_bytes : 0)
+                             + (gsize) COLUMN_BYTES * plans->output->projection->n_outputs);
+  return program;
+}
