@@ -38,6 +38,32 @@ typedef enum
   MILL_SETTING_HIDDEN = 1 << 10,
 } MillSettingFlags;
 
+/* Holds while the setting of that name has one of @values, which are written as on a command line
+ * and ended by NULL. With no @values, it holds while the setting differs from its default. */
+typedef struct
+{
+  const char *setting;
+  const char *const *values;
+} MillSettingCondition;
+
+/**
+ * MillSettingGroup:
+ * @title: The heading, marked with N_(). Groups with one title are shown as one.
+ * @applies_if: Ended by one with no setting. The group's settings apply while any of these holds,
+ *   or always if it is NULL.
+ *
+ * Where a form puts a setting. It hides one that does not apply and is at its default. A run takes
+ * no notice of this: refusing settings that do not go together is for the step's check method.
+ */
+typedef struct
+{
+  const char *title;
+  const MillSettingCondition *applies_if;
+
+  /*< private >*/
+  gpointer padding[2];
+} MillSettingGroup;
+
 typedef struct _MillSetting MillSetting;
 
 /**
@@ -54,6 +80,8 @@ typedef struct _MillSetting MillSetting;
  *   boolean is `true` or empty, and a choice is spelled as in @choices.
  * @secret_lines: For the column of values in a table of names and values: the names whose value is
  *   a secret, in lower case, with `*` for any text, and ended by NULL. Names are the first column.
+ * @choice_labels: What a form shows for each of @choices, marked with N_(). NULL shows the words.
+ * @group: May be NULL.
  *
  * The one declaration of a setting, in static memory. The property, the saved file, the command's
  * flags, `rowmill steps` and the default form all derive from it.
@@ -72,9 +100,11 @@ struct _MillSetting
   const char *const *choices;
   const MillSetting *columns;
   const char *const *secret_lines;
+  const char *const *choice_labels;
+  const MillSettingGroup *group;
 
   /*< private >*/
-  gpointer padding[3];
+  gpointer padding[1];
 };
 
 G_END_DECLS

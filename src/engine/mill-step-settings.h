@@ -20,6 +20,11 @@ MILL_INTERNAL gboolean mill_setting_is_reference (const char *text);
 /* Whether a table's @column holds a secret in the line whose first cell is @name. */
 MILL_INTERNAL gboolean mill_setting_is_secret_line (const MillSetting *column, const char *name);
 
+/* The one spelling of a cell's value: @text itself or a static string. NULL if it is no value of
+ * that column. */
+MILL_INTERNAL const char *
+mill_setting_spell_cell (const MillSetting *column, const char *text, GError **error);
+
 /* Sets a setting that is not a table from text as on a command line. A list gets one more item. */
 MILL_INTERNAL gboolean mill_step_set_from_text (MillStep *step,
                                                 const char *name,
