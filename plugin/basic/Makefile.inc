@@ -22,6 +22,8 @@ plugin_basic_la_SOURCES = \
 	%D%/mill-basic-select-values.c \
 	%D%/mill-basic-text-file.c \
 	%D%/mill-basic-text-file.h \
+	%D%/mill-basic-text-join.c \
+	%D%/mill-basic-text-join.h \
 	%D%/mill-basic-text-output.c \
 	%D%/mill-basic-text-pump.c \
 	%D%/mill-basic-text-pump.h \

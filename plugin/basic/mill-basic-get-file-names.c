@@ -89,6 +89,7 @@ static const MillStepInfo info = {
   .category = N_ ("Input"),
   .icon_name = "folder-symbolic",
   .gettext_domain = GETTEXT_PACKAGE,
+  .flags = MILL_STEP_ONLY_LISTS,
   .settings = settings,
 };
 

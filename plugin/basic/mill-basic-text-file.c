@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <glib/gi18n-lib.h>
 
+#include "mill-basic-text-join.h"
 #include "mill-fail.h"
 #include "mill-message.h"
 
@@ -17,6 +18,7 @@ struct _MillTextFile
   char *encoding;
   /* NULL for UTF-8. */
   GIConv converter;
+  gboolean marks_itself;
   guint64 n_lines;
   MillBuffer held;
 };
@@ -58,16 +60,13 @@ static gboolean
 start_text (MillTextFile *self, gboolean has_bom)
 {
   gsize first_bytes;
-  gboolean marks_itself;
 
   convert (self, " ", 1);
   first_bytes = self->held.size_bytes;
   convert (self, " ", 1);
-  marks_itself = self->held.size_bytes < 2 * first_bytes;
+  self->marks_itself = self->held.size_bytes < 2 * first_bytes;
   self->held.size_bytes = 0;
-  if (self->output != NULL && mill_output_get_size_bytes (self->output) > 0)
-    return TRUE;
-  return !(has_bom || marks_itself) || convert (self, BOM, strlen (BOM)) > 0 || !has_bom;
+  return !(has_bom || self->marks_itself) || convert (self, BOM, strlen (BOM)) > 0 || !has_bom;
 }
 
 static MillTextFile *
@@ -98,16 +97,13 @@ mill_text_file_check_encoding (const char *encoding, gboolean has_bom, GError **
 }
 
 MillTextFile *
-mill_text_file_open (const char *location,
-                     MillOutputFlags flags,
-                     const char *encoding,
-                     gboolean has_bom,
-                     GError **error)
+mill_text_file_new (MillOutput *output, const char *encoding, gboolean has_bom, GError **error)
 {
   g_autoptr (MillTextFile) self = new_file (encoding, error);
 
-  if (self == NULL || (self->output = mill_output_open (location, flags, error)) == NULL)
+  if (self == NULL)
     return NULL;
+  self->output = output;
   start_text (self, has_bom);
   return g_steal_pointer (&self);
 }
@@ -115,7 +111,6 @@ mill_text_file_open (const char *location,
 void
 mill_text_file_free (MillTextFile *self)
 {
-  g_clear_pointer (&self->output, mill_output_free);
   g_clear_pointer (&self->converter, g_iconv_close);
   mill_buffer_clear (&self->held);
   g_free (self->encoding);
@@ -158,6 +153,45 @@ hold (MillTextFile *self, const MillBuffer *text, GError **error)
   return FALSE;
 }
 
+static void
+encode_symbol (MillTextFile *self, const char *text, MillBuffer *out)
+{
+  const gsize start = self->held.size_bytes;
+
+  convert (self, text, strlen (text));
+  mill_buffer_append (out, self->held.data + start, self->held.size_bytes - start);
+  self->held.size_bytes = start;
+}
+
+gboolean
+mill_text_file_write_header (MillTextFile *self,
+                             const MillBuffer *header,
+                             const char *line_end,
+                             GCancellable *cancellable,
+                             GError **error)
+{
+  const gsize mark_bytes = self->held.size_bytes;
+
+  mill_buffer_reserve (&self->held, 0);
+  if (header->size_bytes > 0 && !hold (self, header, error))
+    return FALSE;
+  if (!mill_output_is_file (self->output))
+    return header->size_bytes == 0 || write_held (self, cancellable, error);
+
+  MillTextJoiner *joiner = g_new0 (MillTextJoiner, 1);
+
+  joiner->encoding = g_strdup (self->encoding);
+  joiner->needs_mark = self->marks_itself;
+  mill_buffer_append (&joiner->mark, self->held.data, mark_bytes);
+  mill_buffer_append (&joiner->header, self->held.data + mark_bytes,
+                      self->held.size_bytes - mark_bytes);
+  encode_symbol (self, line_end, &joiner->line_end);
+  encode_symbol (self, "\n", &joiner->line_feed);
+  encode_symbol (self, "\r", &joiner->carriage_return);
+  return mill_output_set_join_func (self->output, mill_text_joiner_join, joiner,
+                                    mill_text_joiner_free, error);
+}
+
 gboolean
 mill_text_file_write (MillTextFile *self,
                       const MillBuffer *text,
@@ -179,5 +213,5 @@ mill_text_file_write (MillTextFile *self,
 gboolean
 mill_text_file_flush (MillTextFile *self, GCancellable *cancellable, GError **error)
 {
-  return write_held (self, cancellable, error) && mill_output_sync (self->output, error);
+  return write_held (self, cancellable, error);
 }

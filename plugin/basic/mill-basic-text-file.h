@@ -10,15 +10,20 @@ typedef struct _MillTextFile MillTextFile;
 
 gboolean mill_text_file_check_encoding (const char *encoding, gboolean has_bom, GError **error);
 
-/* With @has_bom, a file that was empty starts with a byte-order mark. */
-MillTextFile *mill_text_file_open (const char *location,
-                                   MillOutputFlags flags,
-                                   const char *encoding,
-                                   gboolean has_bom,
-                                   GError **error);
+/* Borrows @output, and starts it with a byte-order mark if @has_bom. */
+MillTextFile *
+mill_text_file_new (MillOutput *output, const char *encoding, gboolean has_bom, GError **error);
 void mill_text_file_free (MillTextFile *file);
 
 MillOutput *mill_text_file_get_output (MillTextFile *file);
+
+/* Call it once, before any other text. @header may be empty. A file that is appended to must have
+ * the same header, and does not get it again. */
+gboolean mill_text_file_write_header (MillTextFile *file,
+                                      const MillBuffer *header,
+                                      const char *line_end,
+                                      GCancellable *cancellable,
+                                      GError **error);
 
 /* @text ends on a whole character. Only for a regular file is any of it held back. */
 gboolean mill_text_file_write (MillTextFile *file,
@@ -26,7 +31,7 @@ gboolean mill_text_file_write (MillTextFile *file,
                                GCancellable *cancellable,
                                GError **error);
 
-/* Puts everything on the disk. */
+/* Writes what it has held back. */
 gboolean mill_text_file_flush (MillTextFile *file, GCancellable *cancellable, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MillTextFile, mill_text_file_free)

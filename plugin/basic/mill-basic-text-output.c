@@ -6,15 +6,15 @@
 #include "mill-basic-text-pump.h"
 #include "mill-fail.h"
 #include "mill-limits.h"
+#include "mill-output-step.h"
 #include "mill-printer.h"
 
-G_DECLARE_FINAL_TYPE (MillTextOutput, mill_text_output, MILL, TEXT_OUTPUT, MillStep)
+G_DECLARE_FINAL_TYPE (MillTextOutput, mill_text_output, MILL, TEXT_OUTPUT, MillOutputStep)
 
 struct _MillTextOutput
 {
-  MillStep parent_instance;
+  MillOutputStep parent_instance;
 
-  char *location;
   char *date_suffix;
   gboolean header;
   char *separator;
@@ -23,24 +23,18 @@ struct _MillTextOutput
   guint line_end;
   char *encoding;
   gboolean bom;
-  gboolean append;
-  gboolean make_folders;
-  gboolean skip_empty;
   MillTable *fields;
   gboolean is_pdi;
   /* Holds the settings that the writer takes as they are. */
   MillWriterStyle style;
 
-  char *full_location;
   MillTextFile *file;
   MillTextPump *pump;
-  gboolean has_rows;
-  gboolean has_ended;
-  /* A write has failed, so more would leave a gap. */
-  gboolean is_broken;
+  /* The pump has rows that a stream is still owed. */
+  gboolean owes_rows;
 };
 
-G_DEFINE_FINAL_TYPE (MillTextOutput, mill_text_output, MILL_TYPE_STEP)
+G_DEFINE_FINAL_TYPE (MillTextOutput, mill_text_output, MILL_TYPE_OUTPUT_STEP)
 
 #define AT(member) G_STRUCT_OFFSET (MillTextOutput, member)
 #define CHOICES(...) .choices = ((const char *const[]){ __VA_ARGS__, NULL })
@@ -56,8 +50,7 @@ static const MillSetting field_columns[] = {
 };
 
 static const MillSetting settings[] = {
-  { "file", N_ ("File"), N_ ("Where to write; - is standard output."), MILL_SETTING_TEXT,
-    AT (location), MILL_SETTING_OUTPUT_LOCATION | MILL_SETTING_REQUIRED },
+  MILL_OUTPUT_STEP_FILE,
   { "format", N_ ("Format"), N_ ("The kind of text."), MILL_SETTING_CHOICE, AT (style.format),
     CHOICES ("csv", "tsv", "jsonl", "table", "lines") },
   { "header", N_ ("Header"), N_ ("The first line names the columns."), MILL_SETTING_BOOLEAN,
@@ -80,12 +73,9 @@ static const MillSetting settings[] = {
   { "byte-order-mark", N_ ("Byte-order mark"),
     N_ ("Starts the file with the mark by which Excel knows UTF-8."), MILL_SETTING_BOOLEAN,
     AT (bom) },
-  { "append", N_ ("Append"), N_ ("Adds the rows to the end of the file."), MILL_SETTING_BOOLEAN,
-    AT (append) },
-  { "make-folders", N_ ("Make folders"), N_ ("Makes the file’s folder if it is missing."),
-    MILL_SETTING_BOOLEAN, AT (make_folders) },
-  { "skip-empty", N_ ("Skip if empty"), N_ ("With no rows, no file is made or replaced."),
-    MILL_SETTING_BOOLEAN, AT (skip_empty) },
+  MILL_OUTPUT_STEP_APPEND,
+  MILL_OUTPUT_STEP_MAKE_FOLDERS,
+  MILL_OUTPUT_STEP_SKIP_EMPTY,
   { "date-suffix", N_ ("Date suffix"),
     N_ ("Adds the time of the run to the file’s name, by a mask such as _yyyyMMdd'.csv'."),
     MILL_SETTING_TEXT, AT (date_suffix) },
@@ -93,6 +83,14 @@ static const MillSetting settings[] = {
     AT (fields), MILL_SETTING_SUGGESTED, .columns = field_columns },
   { "pdi", N_ ("Behave as PDI"), N_ ("Encloses values, and writes bytes, as Pentaho’s step does."),
     MILL_SETTING_BOOLEAN, AT (is_pdi), MILL_SETTING_HIDDEN },
+  { NULL },
+};
+
+static const MillOutputFormat formats[] = {
+  { "table" },
+  { "csv", { ".csv" } },
+  { "tsv", { ".tsv", ".tab" } },
+  { "jsonl", { ".jsonl", ".ndjson" } },
   { NULL },
 };
 
@@ -132,6 +130,29 @@ check_symbol (const char *setting, const char *text, GError **error)
                        MILL_LIMIT_TEXT_SYMBOL_BYTES);
 }
 
+/* The runner looks at `file` after the check, so it sees the whole name. */
+static gboolean
+add_date_suffix (MillTextOutput *self, GError **error)
+{
+  char **file = &self->parent_instance.file;
+  g_autoptr (MillField) field = mill_field_new ("", MILL_STORAGE_TIMESTAMP_MICROS);
+  g_autoptr (MillColumn) now = mill_column_new (field->storage);
+  g_autoptr (MillPrinter) printer = NULL;
+  g_auto (MillBuffer) name = { 0 };
+
+  field->mask = g_strdup (self->date_suffix);
+  if ((printer = mill_printer_new (field, self->style.zone, error)) == NULL)
+    return mill_fail_at (error, "date-suffix");
+  if (*self->date_suffix == '\0' || g_str_equal (*file, "-"))
+    return TRUE;
+  mill_column_append_integer (now, g_get_real_time ());
+  mill_buffer_append_text (&name, *file);
+  mill_printer_append (printer, now, 0, &name);
+  g_free (*file);
+  *file = g_strndup ((const char *) name.data, name.size_bytes);
+  return TRUE;
+}
+
 static gboolean
 check (MillStep *step, GError **error)
 {
@@ -145,13 +166,15 @@ check (MillStep *step, GError **error)
   self->style.has_raw_binary = self->is_pdi;
   self->style.separator = self->is_pdi ? self->separator : mill_basic_read_tab (self->separator);
   self->style.enclosure = self->enclosure;
+  self->style.zone = mill_step_get_timezone (step);
   self->style.line_end = line_ends[self->line_end];
   if ((clash = find_clash (self)) != NULL)
     return mill_fail (error, "%s", clash);
   return check_symbol ("separator", self->separator, error)
          && check_symbol ("enclosure", self->enclosure, error)
          && check_symbol ("null-text", self->null_text, error)
-         && mill_text_file_check_encoding (self->encoding, self->bom, error);
+         && mill_text_file_check_encoding (self->encoding, self->bom, error)
+         && add_date_suffix (self, error);
 }
 
 static gboolean
@@ -231,125 +254,58 @@ choose_columns (MillTextOutput *self, MillLayout *input, GError **error)
 }
 
 static gboolean
-choose_location (MillTextOutput *self, GError **error)
-{
-  g_autoptr (MillField) field = mill_field_new ("", MILL_STORAGE_TIMESTAMP_MICROS);
-  g_autoptr (MillColumn) now = mill_column_new (field->storage);
-  g_autoptr (MillPrinter) printer = NULL;
-  g_auto (MillBuffer) name = { 0 };
-
-  field->mask = g_strdup (self->date_suffix);
-  if ((printer = mill_printer_new (field, self->style.zone, error)) == NULL)
-    return mill_fail_at (error, "date-suffix");
-  mill_column_append_integer (now, g_get_real_time ());
-  mill_buffer_append_text (&name, self->location);
-  if (*self->date_suffix != '\0' && !g_str_equal (self->location, "-"))
-    mill_printer_append (printer, now, 0, &name);
-  self->full_location = g_strndup ((const char *) name.data, name.size_bytes);
-  return TRUE;
-}
-
-static gboolean
 describe (MillStep *step, MillLayout *input, GCancellable *cancellable, GError **error)
 {
   MillTextOutput *self = MILL_TEXT_OUTPUT (step);
   g_autoptr (MillWriter) trial = NULL;
 
-  self->style.zone = mill_step_get_timezone (step);
-  return choose_columns (self, input, error) && choose_location (self, error)
+  return choose_columns (self, input, error)
          && (trial = mill_writer_new (&self->style, error)) != NULL
          && mill_step_set_layout (step, input, error);
 }
 
 static gboolean
-writes_file (MillTextOutput *self)
+open_file (MillOutputStep *base, GCancellable *cancellable, GError **error)
 {
-  return mill_output_is_file (mill_text_file_get_output (self->file));
-}
+  MillTextOutput *self = MILL_TEXT_OUTPUT (base);
 
-static gboolean
-open_file (MillTextOutput *self, GCancellable *cancellable, GError **error)
-{
-  MillStep *step = MILL_STEP (self);
-  MillOutputFlags flags = self->make_folders ? MILL_OUTPUT_MAKE_FOLDERS : 0;
-
-  if (mill_step_has_checkpoints (step))
-    flags |= MILL_OUTPUT_NUMBERED;
-  else if (self->append)
-    flags |= MILL_OUTPUT_APPEND;
-  self->has_rows = FALSE;
-  self->file = mill_text_file_open (self->full_location, flags, self->encoding, self->bom, error);
-  if (self->file == NULL)
-    return FALSE;
-
-  const gboolean is_new = mill_output_get_size_bytes (mill_text_file_get_output (self->file)) == 0;
-
-  self->pump = mill_text_pump_new (&self->style, self->file, self->header && is_new,
-                                   mill_step_get_n_threads (step), cancellable, error);
+  self->file = mill_text_file_new (base->output, self->encoding, self->bom, error);
+  if (self->file != NULL)
+    self->pump
+        = mill_text_pump_new (&self->style, self->file, self->header,
+                              mill_step_get_n_threads (MILL_STEP (self)), cancellable, error);
   return self->pump != NULL;
 }
 
-static void
-close_file (MillTextOutput *self)
+static MillBatch *
+write_rows (MillOutputStep *base, MillBatch *batch, GCancellable *cancellable, GError **error)
 {
+  MillTextOutput *self = MILL_TEXT_OUTPUT (base);
+
+  self->owes_rows = !mill_output_is_file (base->output);
+  return mill_text_pump_add (self->pump, batch, error) ? mill_batch_ref (batch) : NULL;
+}
+
+static gboolean
+flush_file (MillOutputStep *base, gboolean is_end, GCancellable *cancellable, GError **error)
+{
+  MillTextOutput *self = MILL_TEXT_OUTPUT (base);
+
+  self->owes_rows &= !is_end;
+  return mill_text_pump_drain (self->pump, is_end, error)
+         && mill_text_file_flush (self->file, cancellable, error);
+}
+
+static void
+close_file (MillOutputStep *base)
+{
+  MillTextOutput *self = MILL_TEXT_OUTPUT (base);
+
+  /* A stream gets every row before a fault elsewhere, however many threads were at work. */
+  if (self->owes_rows && !base->is_broken)
+    mill_text_pump_drain (self->pump, TRUE, NULL);
   g_clear_pointer (&self->pump, mill_text_pump_free);
   g_clear_pointer (&self->file, mill_text_file_free);
-}
-
-static gboolean
-start (MillStep *step, GCancellable *cancellable, GError **error)
-{
-  MillTextOutput *self = MILL_TEXT_OUTPUT (step);
-
-  return self->skip_empty || open_file (self, cancellable, error);
-}
-
-static gboolean
-process (MillStep *step, MillBatch *batch, GCancellable *cancellable, GError **error)
-{
-  MillTextOutput *self = MILL_TEXT_OUTPUT (step);
-
-  self->is_broken = (self->file == NULL && !open_file (self, cancellable, error))
-                    || !mill_text_pump_add (self->pump, batch, error);
-  self->has_rows = TRUE;
-  return !self->is_broken && mill_step_emit (step, batch, error);
-}
-
-/* A checkpoint with no rows makes no file. */
-static gboolean
-is_wanted (MillTextOutput *self)
-{
-  return self->pump != NULL && !self->is_broken
-         && (self->has_rows || !writes_file (self)
-             || !mill_step_has_checkpoints (MILL_STEP (self)));
-}
-
-static gboolean
-flush (MillStep *step, gboolean last, GCancellable *cancellable, GError **error)
-{
-  MillTextOutput *self = MILL_TEXT_OUTPUT (step);
-
-  self->has_ended = last;
-  if (!is_wanted (self))
-    return TRUE;
-  self->is_broken = !mill_text_pump_drain (self->pump, last, error)
-                    || !mill_text_file_flush (self->file, cancellable, error);
-  return !self->is_broken;
-}
-
-/* What is no file stays open over checkpoints, and so has one header. */
-static gboolean
-publish (MillStep *step, GCancellable *cancellable, GError **error)
-{
-  MillTextOutput *self = MILL_TEXT_OUTPUT (step);
-
-  if (!is_wanted (self) || (!writes_file (self) && !self->has_ended))
-    return TRUE;
-
-  const gboolean ok = mill_output_publish (mill_text_file_get_output (self->file), error);
-
-  close_file (self);
-  return ok;
 }
 
 static void
@@ -357,30 +313,28 @@ stop (MillStep *step)
 {
   MillTextOutput *self = MILL_TEXT_OUTPUT (step);
 
-  /* A stream gets every row before a fault elsewhere, however many threads were at work. */
-  if (is_wanted (self) && !writes_file (self) && self->has_rows && !self->has_ended)
-    mill_text_pump_drain (self->pump, TRUE, NULL);
-  close_file (self);
+  MILL_STEP_CLASS (mill_text_output_parent_class)->stop (step);
   for (guint i = 0; i < self->style.n_columns; i++)
     g_clear_pointer (&self->style.columns[i].field, mill_field_free);
   g_clear_pointer (&self->style.columns, g_free);
   self->style.n_columns = 0;
-  g_clear_pointer (&self->full_location, g_free);
 }
 
 static void
 mill_text_output_class_init (MillTextOutputClass *klass)
 {
   MillStepClass *step_class = MILL_STEP_CLASS (klass);
+  MillOutputStepClass *output_class = MILL_OUTPUT_STEP_CLASS (klass);
 
   step_class->check = check;
   step_class->describe = describe;
-  step_class->start = start;
-  step_class->process = process;
-  step_class->flush = flush;
-  step_class->publish = publish;
   step_class->stop = stop;
   step_class->query = mill_basic_list_incoming;
+  output_class->formats = formats;
+  output_class->open_file = open_file;
+  output_class->write_rows = write_rows;
+  output_class->flush_file = flush_file;
+  output_class->close_file = close_file;
   mill_step_class_set_info (step_class, &info);
 }
 

@@ -152,16 +152,19 @@ mill_text_pump_new (const MillWriterStyle *style,
       const guint width = mill_output_get_terminal_width (mill_text_file_get_output (file));
 
       self->table = mill_table_writer_new (style, width, error);
-      return self->table != NULL ? g_steal_pointer (&self) : NULL;
     }
-  if ((self->writers[0] = mill_writer_new (style, error)) == NULL)
+  else
+    self->writers[0] = mill_writer_new (style, error);
+  if (self->table == NULL && self->writers[0] == NULL)
     return NULL;
 
-  Piece *header = take_piece (self);
+  g_auto (MillBuffer) header = { 0 };
 
-  if (has_header)
-    mill_writer_append_header (self->writers[0], &header->text);
-  return write_and_return (header, error) ? g_steal_pointer (&self) : NULL;
+  if (has_header && self->table == NULL)
+    mill_writer_append_header (self->writers[0], &header);
+  return mill_text_file_write_header (file, &header, style->line_end, cancellable, error)
+             ? g_steal_pointer (&self)
+             : NULL;
 }
 
 void

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "cli.h"
+#include "mill-run-files.h"
 
 static const char examples[] = "  rowmill fields orders.avro\n"
                                "  rowmill fields --schema order.avsc --to csv\n";
@@ -49,6 +50,7 @@ cli_fields (char **argv, GError **error)
       || !(run = cli_job_new_run (job, error)))
     return FALSE;
 
+  mill_run_reserve_output (run, job->output ? job->output : "-");
   fields = mill_run_query (run, CLI_READER_NAME, "fields", NULL, cli_job_begin (job, run, FALSE),
                            error);
   if (!cli_job_end (job, run, error))

@@ -6,27 +6,32 @@
 #include "cli.h"
 #include "mill-fail.h"
 #include "mill-location.h"
-#include "mill-output.h"
+#include "mill-message.h"
+#include "mill-output-step.h"
 #include "mill-plugin.h"
 #include "mill-step-settings.h"
 
 #define WRITER_NAME "write"
 
+#define TEXT_STEP_ID "text-output"
+
+/* It builds every column, and has no step that writes. */
+static const MillOutputFormat null_format = { "null" };
+
+/* A format, and a new step that writes it. */
 typedef struct
 {
-  const char *name;
-  const char *step_id;
-  const char *extensions[3];
-} Format;
+  const MillOutputFormat *format;
+  MillStep *step;
+} Choice;
 
-static const Format formats[] = {
-  { "table", "text-output" },
-  { "csv", "text-output", { ".csv" } },
-  { "tsv", "text-output", { ".tsv", ".tab" } },
-  { "jsonl", "text-output", { ".jsonl", ".ndjson" } },
-  { "avro", "avro-output", { ".avro" } },
-  { "null", "dummy" },
-};
+static void
+clear_choice (Choice *choice)
+{
+  g_clear_object (&choice->step);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Choice, clear_choice)
 
 void
 cli_output_add_to_flag (CliJob *job)
@@ -54,74 +59,133 @@ writes_file (const CliJob *job)
   return job->output && !g_str_equal (job->output, "-");
 }
 
-static const Format *
-find_format (const CliJob *job, GError **error)
+static const MillOutputFormat *
+get_formats (MillStep *step)
 {
-  const char *extension = writes_file (job) ? strrchr (job->output, '.') : NULL;
-  const char *name = job->to;
+  static const MillOutputFormat none = { NULL };
 
-  if (!name && !writes_file (job))
-    name = isatty (STDOUT_FILENO) && !job->for_spreadsheet ? "table" : "csv";
-  for (const Format *format = formats; format < formats + G_N_ELEMENTS (formats); format++)
-    {
-      if (name && g_ascii_strcasecmp (name, format->name) == 0)
-        return format;
-      for (const char *const *each = format->extensions; !name && extension && *each; each++)
-        if (g_ascii_strcasecmp (extension, *each) == 0)
-          return format;
-    }
-
-  g_autofree char *file = name ? NULL : mill_location_dup_display_name (job->output);
-
-  if (name)
-    mill_fail_quoting (error, _ ("--to: %s is not one of: table, csv, tsv, jsonl, avro, null"),
-                       name);
-  else
-    mill_fail_quoting (
-        error, _ ("%s does not end in .csv, .tsv, .jsonl or .avro; name its format with --to"),
-        file);
-  return NULL;
+  return MILL_IS_OUTPUT_STEP (step) ? MILL_OUTPUT_STEP_GET_CLASS (step)->formats : &none;
 }
 
-static const Format *
-choose_format (const CliJob *job, GError **error)
+/* @wanted is a format's name, or an extension with its dot. */
+static gboolean
+try_step (const char *id, const char *wanted, Choice *choice)
 {
-  const Format *format = find_format (job, error);
+  g_autoptr (MillStep) step = mill_plugin_new_step (id, NULL);
 
-  if (format && g_str_equal (format->name, "null") && writes_file (job))
-    mill_fail (error, _ ("--to null writes nothing, so it cannot go with -o"));
-  else if (format && g_str_equal (format->name, "avro") && !writes_file (job)
-           && isatty (STDOUT_FILENO))
-    mill_fail (error, _ ("Avro is not for a terminal; redirect it, or name a file"));
-  else if (format && job->for_spreadsheet && !g_str_equal (format->name, "csv")
-           && !g_str_equal (format->name, "tsv"))
-    mill_fail (error, _ ("--for-spreadsheet goes only with csv and tsv"));
-  else
-    return format;
-  return NULL;
+  for (const MillOutputFormat *format = get_formats (step); format->name; format++)
+    if (g_str_equal (wanted, format->name) || g_strv_contains (format->extensions, wanted))
+      {
+        *choice = (Choice){ format, g_steal_pointer (&step) };
+        return TRUE;
+      }
+  return FALSE;
+}
+
+/* The likely steps are asked first, since asking a step loads its module. */
+static gboolean
+find_step (const char *wanted, Choice *choice)
+{
+  g_autofree char *likely = g_strconcat (wanted + (*wanted == '.'), "-output", NULL);
+  g_autoptr (GPtrArray) steps = NULL;
+
+  if (try_step (TEXT_STEP_ID, wanted, choice) || try_step (likely, wanted, choice))
+    return TRUE;
+  steps = mill_plugin_list_steps ();
+  for (guint i = 0; i < steps->len; i++)
+    if (try_step (((const MillStepInfo *) steps->pdata[i])->id, wanted, choice))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+fail_on_format (const CliJob *job, GError **error)
+{
+  g_autoptr (GPtrArray) steps = mill_plugin_list_steps ();
+  g_autoptr (GString) names = g_string_new (NULL);
+  g_autoptr (GString) extensions = g_string_new (NULL);
+  g_autofree char *given = mill_location_dup_display_name (job->to ? job->to : job->output);
+  g_autofree char *quoted = mill_message_quote (given, -1);
+
+  for (guint i = 0; i < steps->len; i++)
+    {
+      g_autoptr (MillStep) step
+          = mill_plugin_new_step (((const MillStepInfo *) steps->pdata[i])->id, NULL);
+
+      for (const MillOutputFormat *format = get_formats (step); format->name; format++)
+        {
+          g_string_append_printf (names, "%s, ", format->name);
+          if (format->extensions[0])
+            g_string_append_printf (extensions, "%s%s", extensions->len ? ", " : "",
+                                    format->extensions[0]);
+        }
+    }
+  g_string_append (names, null_format.name);
+  if (job->to)
+    return mill_fail (error, _ ("--to: %s is not one of: %s"), quoted, names->str);
+  return mill_fail (error, _ ("%s does not end in one of %s; name its format with --to"), quoted,
+                    extensions->str);
+}
+
+/* In lower case, as try_step() takes it. */
+static char *
+dup_wanted (const CliJob *job)
+{
+  if (job->to)
+    return g_ascii_strdown (job->to, -1);
+  if (writes_file (job))
+    return g_ascii_strdown (strrchr (job->output, '.') ?: ".", -1);
+  return g_strdup (isatty (STDOUT_FILENO) && !job->for_spreadsheet ? "table" : "csv");
+}
+
+static gboolean
+choose (const CliJob *job, Choice *choice, GError **error)
+{
+  g_autofree char *wanted = dup_wanted (job);
+
+  if (g_str_equal (wanted, null_format.name))
+    *choice = (Choice){ &null_format, mill_plugin_new_step ("dummy", error) };
+  else if (!find_step (wanted, choice))
+    return fail_on_format (job, error);
+
+  if (!choice->step)
+    return FALSE;
+  if (choice->format == &null_format && writes_file (job))
+    return mill_fail (error, _ ("--to null writes nothing, so it cannot go with -o"));
+  if (choice->format->is_binary && !writes_file (job) && isatty (STDOUT_FILENO))
+    return mill_fail (error, _ ("the format %s is not for a terminal; redirect it, or name a file"),
+                      choice->format->name);
+  if (job->for_spreadsheet && !g_str_equal (choice->format->name, "csv")
+      && !g_str_equal (choice->format->name, "tsv"))
+    return mill_fail (error, _ ("--for-spreadsheet goes only with csv and tsv"));
+  return TRUE;
 }
 
 gboolean
 cli_output_check (const CliJob *job, GError **error)
 {
-  return choose_format (job, error) != NULL;
+  g_auto (Choice) choice = { 0 };
+
+  return choose (job, &choice, error);
 }
 
 gboolean
 cli_output_add_step (CliJob *job, const char *from, const char *format, GError **error)
 {
-  const Format text = { format, "text-output" };
-  const Format *chosen = format ? &text : choose_format (job, error);
-  g_autoptr (MillStep) step = chosen ? mill_plugin_new_step (chosen->step_id, error) : NULL;
+  const MillOutputFormat text = { format };
+  g_auto (Choice) choice = { &text, format ? mill_plugin_new_step (TEXT_STEP_ID, error) : NULL };
 
-  if (!step)
+  if (format ? !choice.step : !choose (job, &choice, error))
     return FALSE;
-  if (g_str_equal (chosen->step_id, text.step_id)
-      && !mill_step_set_from_text (step, "format", chosen->name, error))
+
+  MillStep *step = choice.step;
+
+  if (g_object_class_find_property (G_OBJECT_GET_CLASS (step), "format")
+      && !mill_step_set_from_text (step, "format", choice.format->name, error))
     return FALSE;
   if (job->for_spreadsheet && !mill_step_set_from_text (step, "for-spreadsheet", "true", error))
     return FALSE;
-  if ((mill_step_get_info (step)->flags & MILL_STEP_WRITES)
+  if (MILL_IS_OUTPUT_STEP (step)
       && !cli_job_set_location (job, step, "file", job->output ? job->output : "-", error))
     return FALSE;
 

@@ -17,10 +17,14 @@ librowmill_la_SOURCES += \
 	%D%/mill-graph.c \
 	%D%/mill-graph.h \
 	%D%/mill-link.c \
+	%D%/mill-output-step.c \
+	%D%/mill-output-step.h \
 	%D%/mill-plugin.c \
 	%D%/mill-pool.c \
 	%D%/mill-pool.h \
 	%D%/mill-run-extra.h \
+	%D%/mill-run-files.c \
+	%D%/mill-run-files.h \
 	%D%/mill-run-flow.c \
 	%D%/mill-run-plan.c \
 	%D%/mill-run-private.h \

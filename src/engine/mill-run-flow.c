@@ -181,7 +181,7 @@ checkpoint (MillRun *run)
     return TRUE;
 
   /* The last moment to give up: from here on, either every output appears or there is a fault. */
-  if (is_cancelled (run))
+  if (!mill_run_publish_files (run))
     return FALSE;
   for (guint i = 0; i < run->order->len; i++)
     {

@@ -198,5 +198,5 @@ mill_run_plan (MillRun *run)
   for (guint i = 0; i < run->order->len; i++)
     if (!check_stage (run->order->pdata[i], &error))
       return mill_run_fail (run, run->order->pdata[i], error);
-  return TRUE;
+  return mill_run_check_files (run);
 }

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "mill-convert.h"
+#include "mill-output.h"
 #include "mill-run.h"
 #include "mill-step-private.h"
 #include "mill-variables.h"
@@ -95,6 +96,8 @@ typedef enum
   MILL_MODE_QUERY,
 } MillMode;
 
+typedef struct _MillRunFiles MillRunFiles;
+
 struct _MillRun
 {
   MillTransformation *graph;
@@ -108,6 +111,7 @@ struct _MillRun
   GPtrArray *links;
   /* The active stages, each after all that lead to it. */
   GPtrArray *order;
+  MillRunFiles *files;
 
   gboolean has_begun;
   MillMode mode;
@@ -141,6 +145,19 @@ gboolean mill_run_plan (MillRun *run);
 
 /* mill-stage-settings.c: gives a step's settings their final values. */
 gboolean mill_stage_prepare_settings (MillStage *stage, gboolean must_be_complete, GError **error);
+
+/* mill-run-files.c */
+
+/* Refuses an output that is also an input or another output, as far as the settings tell. */
+gboolean mill_run_check_files (MillRun *run);
+
+/* The same for an input that becomes known later. */
+gboolean mill_stage_check_input (MillStage *stage, const char *location);
+
+/* Takes a finished @output, to publish it with all others at the next checkpoint. */
+void mill_stage_hand_over (MillStage *stage, MillOutput *output);
+gboolean mill_run_publish_files (MillRun *run);
+void mill_run_files_free (MillRunFiles *files);
 
 /* mill-run-flow.c */
 

@@ -72,6 +72,7 @@ clear_run (gpointer data)
   if (run->free_warn_data)
     run->free_warn_data (run->warn_data);
   g_mutex_clear (&run->report_lock);
+  g_clear_pointer (&run->files, mill_run_files_free);
   g_ptr_array_unref (run->order);
   g_ptr_array_unref (run->links);
   g_hash_table_unref (run->stages);
@@ -187,6 +188,7 @@ end (MillRun *run, GError **error)
       mill_stage_finish_reports (stage);
     }
 
+  g_clear_pointer (&run->files, mill_run_files_free);
   run->cancellable = NULL;
   if (!run->error)
     return TRUE;

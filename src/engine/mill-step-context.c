@@ -62,7 +62,11 @@ mill_step_get_variable (MillStep *self, const char *name)
 char *
 mill_step_resolve_location (MillStep *self, const char *location)
 {
-  return mill_location_resolve (location, require_stage (self)->run->folder);
+  MillStage *stage = require_stage (self);
+  char *resolved = mill_location_resolve (location, stage->run->folder);
+
+  mill_stage_check_input (stage, resolved);
+  return resolved;
 }
 
 void

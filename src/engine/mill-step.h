@@ -16,6 +16,8 @@ typedef enum
 {
   /* It changes something outside the run. A preview passes rows around it. */
   MILL_STEP_WRITES = 1 << 0,
+  /* It lists its input locations and reads no file there, so an output may lie in one. */
+  MILL_STEP_ONLY_LISTS = 1 << 1,
 } MillStepFlags;
 
 /**
@@ -118,7 +120,8 @@ MILL_API GTimeZone *mill_step_get_timezone (MillStep *self);
 /* A parameter or environment variable, or NULL. */
 MILL_API const char *mill_step_get_variable (MillStep *self, const char *name);
 
-/* Makes a location that came from a row start at the transformation's folder. */
+/* Makes a location that came from a row start at the transformation's folder. If an output of the
+ * run is there, the run fails, as the step's next emit tells it. */
 MILL_API char *mill_step_resolve_location (MillStep *self, const char *location);
 
 /* Rows out. Call these from the thread that calls the methods. */

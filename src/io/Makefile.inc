@@ -1,4 +1,8 @@
 librowmill_la_SOURCES += \
+	%D%/mill-appender.c \
+	%D%/mill-appender.h \
+	%D%/mill-target.c \
+	%D%/mill-target.h \
 	%D%/mill-pending-file.c \
 	%D%/mill-pending-file.h \
 	%D%/mill-folder.c \

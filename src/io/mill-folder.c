@@ -15,6 +15,9 @@ typedef struct
 {
   GPtrArray *files;
   GCancellable *cancellable;
+  /* An output to look out for, or NULL, and whether the walk would reach its path. */
+  const MillTarget *target;
+  gboolean reaches_target;
 } Walk;
 
 typedef struct
@@ -81,6 +84,36 @@ add_file (Walk *walk, const char *path)
   g_ptr_array_add (walk->files, g_strdup (g_str_equal (path, "-") ? "./-" : path));
 }
 
+/* Whether the @parts of a glob match @names, the path of a file that need not exist. */
+static gboolean
+matches_path (char **parts, char **names)
+{
+  const char *part = parts[0];
+
+  if (part == NULL)
+    return names[1] == NULL && mill_glob_matches ("*", names[0]);
+  if (*part == '\0')
+    return matches_path (parts + 1, names);
+  if (g_str_equal (part, "**"))
+    return matches_path (parts + 1, names)
+           || (names[1] != NULL && mill_glob_matches (part, names[0])
+               && matches_path (parts, names + 1));
+  if (!g_str_equal (part, names[0]) && !mill_glob_matches (part, names[0]))
+    return FALSE;
+  return names[1] == NULL ? parts[1] == NULL : matches_path (parts + 1, names + 1);
+}
+
+static void
+look_for_target (Walk *walk, const char *folder, char **parts)
+{
+  struct stat info;
+
+  if (walk->target != NULL && walk->target->names != NULL
+      && stat (*folder != '\0' ? folder : ".", &info) == 0
+      && mill_io_is_same_file (&info, &walk->target->folder))
+    walk->reaches_target |= matches_path (parts, walk->target->names);
+}
+
 /* Adds what the remaining @parts of a glob match below @folder. */
 static gboolean walk_folder (Walk *walk, const char *folder, char **parts, GError **error);
 
@@ -100,6 +133,7 @@ walk_folder (Walk *walk, const char *folder, char **parts, GError **error)
   const char *part = parts[0];
   gboolean is_any_depth = g_strcmp0 (part, "**") == 0;
 
+  look_for_target (walk, folder, parts);
   if (part != NULL)
     {
       g_autofree char *path = g_build_filename (folder, part, NULL);
@@ -188,6 +222,31 @@ mill_glob_finish (const char *location,
   return FALSE;
 }
 
+static gboolean
+walk_location (Walk *walk, const char *path, gboolean is_folder, GError **error)
+{
+  g_auto (GStrv) parts = g_strsplit (is_folder ? "" : path, "/", -1);
+  const char *root = path[0] == '/' ? "/" : "";
+
+  return walk_folder (walk, is_folder ? path : root, parts, error);
+}
+
+gboolean
+mill_folder_lists (const char *path, const MillTarget *target, GCancellable *cancellable)
+{
+  g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
+  Walk walk = { found, cancellable, target };
+  struct stat info;
+
+  /* Whoever reads the location reports what is wrong with it. */
+  walk_location (&walk, path, g_file_test (path, G_FILE_TEST_IS_DIR), NULL);
+  /* A link may give the file another name. */
+  for (guint i = 0; !walk.reaches_target && target->file.st_mode != 0 && i < found->len; i++)
+    walk.reaches_target
+        = stat (found->pdata[i], &info) == 0 && mill_io_is_same_file (&info, &target->file);
+  return walk.reaches_target;
+}
+
 gboolean
 mill_folder_expand (const char *path, GPtrArray *files, GCancellable *cancellable, GError **error)
 {
@@ -204,9 +263,6 @@ mill_folder_expand (const char *path, GPtrArray *files, GCancellable *cancellabl
       return TRUE;
     }
 
-  g_auto (GStrv) parts = g_strsplit (exists ? "" : path, "/", -1);
-  const char *root = path[0] == '/' ? "/" : "";
-
-  return walk_folder (&walk, exists ? path : root, parts, error)
+  return walk_location (&walk, path, exists, error)
          && mill_glob_finish (path, exists, found, files, error);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "mill-source.h"
+#include "mill-target.h"
 
 G_BEGIN_DECLS
 
@@ -36,6 +37,9 @@ MILL_INTERNAL gboolean mill_location_is_s3 (const char *location);
 gboolean
 mill_folder_expand (const char *path, GPtrArray *files, GCancellable *cancellable, GError **error);
 
+/* Whether mill_folder_expand() would list @target, once that is written. */
+gboolean mill_folder_lists (const char *path, const MillTarget *target, GCancellable *cancellable);
+
 MILL_INTERNAL gboolean mill_glob_has_wildcard (const char *text);
 
 /* Matches one name. It may start with `.` or `_` only if @pattern does too. */
@@ -47,6 +51,17 @@ MILL_INTERNAL gboolean mill_glob_finish (const char *location,
                                          GPtrArray *found,
                                          GPtrArray *files,
                                          GError **error);
+
+/* Follows links, also to a file that is yet to be made. Stops at one that stands for an open
+ * descriptor, as /dev/stdout does, and then sets @is_descriptor. */
+char *mill_io_follow_links (const char *start, gboolean *is_descriptor);
+
+/* Zeros are no file. */
+static inline gboolean
+mill_io_is_same_file (const struct stat *a, const struct stat *b)
+{
+  return a->st_mode != 0 && b->st_mode != 0 && a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
 
 /* Sets `name: reason` from an errno @code, and returns FALSE. */
 gboolean mill_io_fail (GError **error, const char *location, int code);

@@ -5,6 +5,8 @@
 #include "mill-io-private.h"
 #include "mill-location.h"
 
+#define MAX_LINKS 40
+
 gboolean
 mill_io_fail (GError **error, const char *location, int code)
 {
@@ -31,4 +33,24 @@ mill_io_wait (int fd,
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return -1;
   return fds[0].revents != 0;
+}
+
+char *
+mill_io_follow_links (const char *start, gboolean *is_descriptor)
+{
+  char *path = g_strdup (start);
+  struct stat info, proc;
+
+  for (int i = 0; i < MAX_LINKS && lstat (path, &info) == 0 && S_ISLNK (info.st_mode); i++)
+    {
+      g_autofree char *target = g_file_read_link (path, NULL);
+      g_autofree char *folder = g_path_get_dirname (path);
+
+      *is_descriptor = stat ("/proc/self", &proc) == 0 && proc.st_dev == info.st_dev;
+      if (target == NULL || *is_descriptor)
+        break;
+      g_free (path);
+      path = target[0] == '/' ? g_strdup (target) : g_build_filename (folder, target, NULL);
+    }
+  return path;
 }

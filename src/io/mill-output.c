@@ -8,12 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "mill-appender.h"
 #include "mill-error.h"
 #include "mill-io-private.h"
 #include "mill-location.h"
 #include "mill-pending-file.h"
 
-#define MAX_LINKS 40
 #define READER_POLL_MS 20
 #define DEFAULT_TERMINAL_WIDTH 80
 
@@ -26,6 +26,7 @@ struct _MillOutput
   char *name;
   /* NULL for what is written directly. */
   MillPendingFile *pending;
+  MillAppender *appender;
   int fd;
   /* The most that one write can take without a wait that nothing could cancel. */
   gsize step_bytes;
@@ -33,28 +34,6 @@ struct _MillOutput
   gint64 written_back_bytes;
   gboolean is_published;
 };
-
-/* Follows links, also to a file that is yet to be made. Stops at one that stands for an open
- * descriptor, as /dev/stdout does, and then sets @is_descriptor. */
-static char *
-follow_links (const char *start, gboolean *is_descriptor)
-{
-  char *path = g_strdup (start);
-  struct stat info, proc;
-
-  for (int i = 0; i < MAX_LINKS && lstat (path, &info) == 0 && S_ISLNK (info.st_mode); i++)
-    {
-      g_autofree char *target = g_file_read_link (path, NULL);
-      g_autofree char *folder = g_path_get_dirname (path);
-
-      *is_descriptor = stat ("/proc/self", &proc) == 0 && proc.st_dev == info.st_dev;
-      if (target == NULL || *is_descriptor)
-        break;
-      g_free (path);
-      path = target[0] == '/' ? g_strdup (target) : g_build_filename (folder, target, NULL);
-    }
-  return path;
-}
 
 static int
 open_directly (const char *path)
@@ -84,7 +63,7 @@ static gboolean
 open_path (MillOutput *self, MillOutputFlags flags, GError **error)
 {
   gboolean is_descriptor = FALSE;
-  g_autofree char *target = follow_links (self->name, &is_descriptor);
+  g_autofree char *target = mill_io_follow_links (self->name, &is_descriptor);
   struct stat info;
 
   if (g_str_has_suffix (target, "/"))
@@ -100,7 +79,8 @@ open_path (MillOutput *self, MillOutputFlags flags, GError **error)
   if (self->pending == NULL)
     return FALSE;
   self->fd = mill_pending_file_get_fd (self->pending);
-  self->size_bytes = lseek (self->fd, 0, SEEK_CUR);
+  if (flags & MILL_OUTPUT_APPEND)
+    self->appender = mill_appender_new (self->pending);
   return TRUE;
 }
 
@@ -122,7 +102,7 @@ mill_output_location_is_stream (const char *location)
 {
   g_autofree char *path = mill_location_dup_path (location, NULL);
   gboolean is_descriptor = FALSE;
-  g_autofree char *target = path != NULL ? follow_links (path, &is_descriptor) : NULL;
+  g_autofree char *target = path != NULL ? mill_io_follow_links (path, &is_descriptor) : NULL;
   struct stat info;
 
   return g_str_equal (location, "-") || is_descriptor
@@ -134,7 +114,7 @@ mill_output_dup_last_numbered (const char *location)
 {
   g_autofree char *path = mill_location_dup_path (location, NULL);
   gboolean is_descriptor = FALSE;
-  g_autofree char *target = path != NULL ? follow_links (path, &is_descriptor) : NULL;
+  g_autofree char *target = path != NULL ? mill_io_follow_links (path, &is_descriptor) : NULL;
   const guint64 number = target != NULL ? mill_pending_file_find_last_number (target) : 0;
 
   return number > 0 ? mill_pending_file_dup_numbered (target, number) : NULL;
@@ -213,10 +193,17 @@ mill_output_write (MillOutput *self,
   return TRUE;
 }
 
-gint64
-mill_output_get_size_bytes (const MillOutput *self)
+gboolean
+mill_output_set_join_func (MillOutput *self,
+                           MillJoinFunc func,
+                           gpointer user_data,
+                           GDestroyNotify free_user_data,
+                           GError **error)
 {
-  return self->size_bytes;
+  if (self->appender != NULL)
+    return mill_appender_set_join_func (self->appender, func, user_data, free_user_data, error);
+  free_user_data (user_data);
+  return TRUE;
 }
 
 gboolean
@@ -235,28 +222,122 @@ mill_output_get_terminal_width (const MillOutput *self)
   return size.ws_col > 0 ? size.ws_col : DEFAULT_TERMINAL_WIDTH;
 }
 
-gboolean
-mill_output_sync (MillOutput *self, GError **error)
+/* Appenders come first, and in the same order in every process, so that no two wait for each
+ * other's locks. */
+static int
+compare_for_preparing (gconstpointer a, gconstpointer b)
 {
-  return self->pending == NULL || fsync (self->fd) == 0 || errno == EINVAL
-         || mill_io_fail (error, self->name, errno);
+  const MillOutput *first = *(MillOutput *const *) a;
+  const MillOutput *second = *(MillOutput *const *) b;
+
+  if (first->appender == NULL || second->appender == NULL)
+    return (first->appender == NULL) - (second->appender == NULL);
+
+  g_autofree char *first_path = realpath (mill_pending_file_get_path (first->pending), NULL);
+  g_autofree char *second_path = realpath (mill_pending_file_get_path (second->pending), NULL);
+
+  return g_strcmp0 (first_path, second_path);
+}
+
+/* An appender with no lock may yet have to wait for one, so it comes when all are released. */
+static int
+compare_for_placing (gconstpointer a, gconstpointer b)
+{
+  const MillAppender *first = (*(MillOutput *const *) a)->appender;
+  const MillAppender *second = (*(MillOutput *const *) b)->appender;
+
+  return (first != NULL && !mill_appender_holds_lock (first))
+         - (second != NULL && !mill_appender_holds_lock (second));
+}
+
+static gboolean
+prepare (MillOutput *self, GCancellable *cancellable, GError **error)
+{
+  return self->appender != NULL ? mill_appender_prepare (self->appender, cancellable, error)
+                                : mill_pending_file_prepare (self->pending, error);
+}
+
+static gboolean
+enter_folder (MillOutput *self, GCancellable *cancellable, GError **error)
+{
+  return mill_pending_file_enter_folder (
+      self->appender != NULL ? mill_appender_get_result (self->appender) : self->pending, error);
+}
+
+static gboolean
+place (MillOutput *self, GCancellable *cancellable, GError **error)
+{
+  if (self->appender != NULL)
+    return mill_appender_place (self->appender, error);
+
+  const int code = mill_pending_file_place (self->pending);
+
+  return code == 0 || mill_io_fail (error, self->name, code);
+}
+
+static gboolean
+sync_folder (MillOutput *self, GCancellable *cancellable, GError **error)
+{
+  return mill_pending_file_sync_folder (self->pending, error);
+}
+
+static gboolean
+call_each (const GPtrArray *files,
+           gboolean (*func) (MillOutput *, GCancellable *, GError **),
+           MillOutput **failed,
+           GCancellable *cancellable,
+           GError **error)
+{
+  for (guint i = 0; i < files->len; i++)
+    if (!func (files->pdata[i], cancellable, error))
+      {
+        *failed = files->pdata[i];
+        return FALSE;
+      }
+  return TRUE;
+}
+
+gboolean
+mill_output_publish_all (MillOutput **outputs,
+                         guint n_outputs,
+                         MillOutput **failed,
+                         GCancellable *cancellable,
+                         GError **error)
+{
+  g_autoptr (GPtrArray) files = g_ptr_array_new ();
+
+  for (guint i = 0; i < n_outputs; i++)
+    {
+      outputs[i]->is_published = TRUE;
+      if (outputs[i]->pending != NULL)
+        g_ptr_array_add (files, outputs[i]);
+      /* The reader of a named pipe that got no bytes is still owed its end. */
+      else if (outputs[i]->fd < 0)
+        outputs[i]->fd = open_directly (outputs[i]->name);
+    }
+
+  g_ptr_array_sort (files, compare_for_preparing);
+  if (!call_each (files, prepare, failed, cancellable, error)
+      || (files->len > 1 && !call_each (files, enter_folder, failed, cancellable, error))
+      || g_cancellable_set_error_if_cancelled (cancellable, error))
+    return FALSE;
+  g_ptr_array_sort (files, compare_for_placing);
+  return call_each (files, place, failed, NULL, error)
+         && call_each (files, sync_folder, failed, NULL, error);
 }
 
 gboolean
 mill_output_publish (MillOutput *self, GError **error)
 {
-  g_return_val_if_fail (!self->is_published, FALSE);
+  MillOutput *failed;
 
-  self->is_published = TRUE;
-  /* The reader of a named pipe that got no bytes is still owed its end. */
-  if (self->fd < 0)
-    self->fd = open_directly (self->name);
-  return self->pending == NULL || mill_pending_file_publish (self->pending, error);
+  return mill_output_publish_all (&self, 1, &failed, NULL, error);
 }
 
 void
 mill_output_free (MillOutput *self)
 {
+  g_clear_pointer (&self->appender, mill_appender_free);
   if (self->pending != NULL)
     mill_pending_file_free (self->pending);
   else if (self->fd >= 0)

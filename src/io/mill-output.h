@@ -13,7 +13,7 @@ typedef struct _MillOutput MillOutput;
 typedef enum
 {
   MILL_OUTPUT_REPLACE = 0,
-  /* Start with the old file's bytes. */
+  /* Go after the bytes that the file has when this one is published. */
   MILL_OUTPUT_APPEND = 1 << 0,
   /* Fail if the file exists. */
   MILL_OUTPUT_KEEP = 1 << 1,
@@ -39,8 +39,29 @@ MILL_INTERNAL gboolean mill_output_write (MillOutput *output,
                                           GCancellable *cancellable,
                                           GError **error);
 
-/* The bytes that the file has so far, those of MILL_OUTPUT_APPEND included. */
-MILL_INTERNAL gint64 mill_output_get_size_bytes (const MillOutput *output);
+/* What happens where new bytes meet the old ones. */
+typedef struct
+{
+  /* Goes between them. It stays its owner's. */
+  const guint8 *glue;
+  gsize glue_bytes;
+  /* The start of the new bytes, which only a new file needs. */
+  gint64 skipped_bytes;
+} MillJoin;
+
+/* Looks at a file that is not empty, and fills in @join or refuses the file. */
+typedef gboolean (*MillJoinFunc) (int old_fd,
+                                  gint64 old_bytes,
+                                  MillJoin *join,
+                                  gpointer user_data,
+                                  GError **error);
+
+/* For MILL_OUTPUT_APPEND. @func is asked now, to fail early, and again on publishing. */
+MILL_INTERNAL gboolean mill_output_set_join_func (MillOutput *output,
+                                                  MillJoinFunc func,
+                                                  gpointer user_data,
+                                                  GDestroyNotify free_user_data,
+                                                  GError **error);
 
 /* FALSE for what is written directly, where the flags do not apply. */
 MILL_INTERNAL gboolean mill_output_is_file (const MillOutput *output);
@@ -48,11 +69,16 @@ MILL_INTERNAL gboolean mill_output_is_file (const MillOutput *output);
 /* The width of the terminal that it writes to, or 0 if it is none. */
 MILL_INTERNAL guint mill_output_get_terminal_width (const MillOutput *output);
 
-/* Puts a file's bytes on the disk, so that publishing it cannot fail for lack of space. */
-MILL_INTERNAL gboolean mill_output_sync (MillOutput *output, GError **error);
-
 /* Puts the file in its place, durably. Nothing can be written after this. */
 MILL_INTERNAL gboolean mill_output_publish (MillOutput *output, GError **error);
+
+/* The same for several. None appears until all are on the disk and nothing is in the way of any;
+ * up to then it can be cancelled. Sets @failed if one of them is the cause of an error. */
+gboolean mill_output_publish_all (MillOutput **outputs,
+                                  guint n_outputs,
+                                  MillOutput **failed,
+                                  GCancellable *cancellable,
+                                  GError **error);
 
 /* Leaves no trace of a file that was not published. */
 MILL_INTERNAL void mill_output_free (MillOutput *output);

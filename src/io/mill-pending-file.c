@@ -3,17 +3,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gi18n-lib.h>
+#include <linux/limits.h>
 #include <stdio.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
-#include "mill-error.h"
 #include "mill-io-private.h"
 #include "mill-location.h"
 #include "mill-pending-file.h"
-
-#define COPY_STEP_BYTES (1 << 30)
 
 struct _MillPendingFile
 {
@@ -41,7 +39,7 @@ create_file (MillPendingFile *self, GError **error)
   /* The new bytes of a private file must not be readable before it has its mode. */
   mode_t mode = self->old.st_mode != 0 ? 0600 : 0666;
 
-  self->fd = open (self->folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+  self->fd = open (self->folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
   if (self->fd >= 0)
     {
       g_snprintf (self->fd_path, sizeof self->fd_path, "/proc/self/fd/%d", self->fd);
@@ -52,7 +50,7 @@ create_file (MillPendingFile *self, GError **error)
 
   g_autofree char *hidden_path = new_hidden_path (self);
 
-  self->fd = open (hidden_path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+  self->fd = open (hidden_path, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
   if (self->fd >= 0)
     {
       self->hidden_path = g_steal_pointer (&hidden_path);
@@ -67,37 +65,105 @@ create_file (MillPendingFile *self, GError **error)
   return FALSE;
 }
 
-static void
+/* Like all here that return an int, it gives 0 or an errno code. A list that the new file has
+ * inherited from its folder goes, unless the old one has one too. */
+static int
+copy_access_list (MillPendingFile *self, const char *name)
+{
+  g_autofree char *list = g_malloc (XATTR_SIZE_MAX);
+  const gssize size_bytes = getxattr (self->path, name, list, XATTR_SIZE_MAX);
+
+  if (size_bytes >= 0)
+    return fsetxattr (self->fd, name, list, (gsize) size_bytes, 0) == 0 ? 0 : errno;
+  if (errno == ENODATA)
+    fremovexattr (self->fd, name);
+  else if (errno != ENOTSUP && errno != ENOENT)
+    return errno;
+  return 0;
+}
+
+static int
 keep_permissions (MillPendingFile *self)
 {
   mode_t mode = self->old.st_mode & 0777;
+  int code;
 
+  if (self->old.st_mode == 0)
+    return 0;
   /* Rights of the old group must not pass to another. */
   if (fchown (self->fd, self->old.st_uid, self->old.st_gid) != 0
       && fchown (self->fd, -1, self->old.st_gid) != 0)
     mode &= ~(mode_t) S_IRWXG | (mode & S_IRWXO) << 3;
+  /* With an ACL the group's bits are its mask, so alone they would give the group too much. */
+  if ((code = copy_access_list (self, "system.posix_acl_access")) != 0)
+    return code;
   /* Some file systems have no modes. */
   fchmod (self->fd, mode);
+  /* On NFS a change of mode rewrites the list, so that comes last. */
+  return copy_access_list (self, "system.nfs4_acl");
 }
 
-static gboolean
-copy_old_bytes (MillPendingFile *self, GError **error)
+/* A folder that can be written but not read cannot be synced. */
+static int
+sync_folder (const char *path)
 {
-  int from = open (self->path, O_RDONLY | O_CLOEXEC);
-  gssize n;
+  const int fd = open (path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const int code = fd < 0 || fsync (fd) == 0 || errno == EINVAL ? 0 : errno;
 
-  if (from < 0)
-    return mill_io_fail (error, self->path, errno);
-  /* The first shares blocks where it can, and the second works everywhere. */
-  while (copy_file_range (from, NULL, self->fd, NULL, COPY_STEP_BYTES, 0) > 0)
-    continue;
-  while ((n = sendfile (self->fd, from, NULL, COPY_STEP_BYTES)) > 0 || (n < 0 && errno == EINTR))
-    continue;
+  if (fd >= 0)
+    close (fd);
+  return code;
+}
 
-  int code = errno;
+/* Syncs the parent of each one that it makes, or a crash could take the file along with it. */
+static int
+make_folders (const char *path)
+{
+  g_autofree char *parent = g_path_get_dirname (path);
+  int code;
 
-  close (from);
-  return n == 0 || mill_io_fail (error, self->path, code);
+  if (access (path, F_OK) == 0)
+    return 0;
+  if (errno != ENOENT || g_str_equal (parent, path))
+    return errno;
+  if ((code = make_folders (parent)) != 0)
+    return code;
+  return mkdir (path, 0777) == 0 || errno == EEXIST ? sync_folder (parent) : errno;
+}
+
+/* What would make rename() refuse to replace the old file. */
+static int
+check_replaceable (const MillPendingFile *self)
+{
+  const uid_t user = geteuid ();
+  struct statx more;
+  struct stat folder;
+
+  if (S_ISDIR (self->old.st_mode))
+    return EISDIR;
+  if (faccessat (AT_FDCWD, self->path, W_OK, AT_EACCESS) != 0 || stat (self->folder, &folder) != 0)
+    return errno;
+  if ((folder.st_mode & S_ISVTX) && user != 0 && user != folder.st_uid && user != self->old.st_uid)
+    return EPERM;
+  if (statx (AT_FDCWD, self->path, 0, 0, &more) != 0)
+    return 0;
+  if (more.stx_attributes & STATX_ATTR_MOUNT_ROOT)
+    return EBUSY;
+  return more.stx_attributes & STATX_ATTR_APPEND ? EPERM : 0;
+}
+
+/* Looks at what has the file's name, and keeps it in `old`. */
+static int
+check_place (MillPendingFile *self)
+{
+  g_autofree char *numbered = mill_pending_file_dup_numbered (self->path, 1);
+
+  self->old = (struct stat){ 0 };
+  if (self->flags & MILL_OUTPUT_NUMBERED)
+    return access (numbered, F_OK) == 0 || errno == ENOENT ? 0 : errno;
+  if (stat (self->path, &self->old) != 0)
+    return errno == ENOENT ? 0 : errno;
+  return self->flags & MILL_OUTPUT_KEEP ? EEXIST : check_replaceable (self);
 }
 
 MillPendingFile *
@@ -111,31 +177,21 @@ mill_pending_file_new (const char *path, MillOutputFlags flags, GError **error)
   self->flags = flags;
   self->fd = -1;
 
-  if ((flags & MILL_OUTPUT_MAKE_FOLDERS) && g_mkdir_with_parents (self->folder, 0777) != 0)
-    code = errno;
-  else if (flags & MILL_OUTPUT_NUMBERED)
-    code = 0;
-  else if (stat (path, &self->old) != 0)
-    code = errno == ENOENT ? 0 : errno;
-  else if (flags & MILL_OUTPUT_KEEP)
-    code = EEXIST;
-  else if (faccessat (AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
-    code = errno;
-  if (code != 0)
-    {
-      mill_io_fail (error, path, code);
-      return NULL;
-    }
-
-  if (!create_file (self, error))
+  if (flags & MILL_OUTPUT_MAKE_FOLDERS)
+    code = make_folders (self->folder);
+  if (code == 0)
+    code = check_place (self);
+  if (code == 0 && !create_file (self, error))
     return NULL;
-  if (self->old.st_mode != 0)
-    {
-      keep_permissions (self);
-      if ((flags & MILL_OUTPUT_APPEND) && !copy_old_bytes (self, error))
-        return NULL;
-    }
-  return g_steal_pointer (&self);
+  if (code == 0)
+    code = keep_permissions (self);
+  return code == 0 || mill_io_fail (error, path, code) ? g_steal_pointer (&self) : NULL;
+}
+
+const char *
+mill_pending_file_get_path (const MillPendingFile *pending)
+{
+  return pending->path;
 }
 
 int
@@ -144,7 +200,7 @@ mill_pending_file_get_fd (const MillPendingFile *pending)
   return pending->fd;
 }
 
-/* Gives the file a name that is not in use. Like the next two, returns 0 or an errno code. */
+/* Gives the file a name that is not in use. */
 static int
 place_new (MillPendingFile *self, const char *path)
 {
@@ -157,22 +213,27 @@ place_new (MillPendingFile *self, const char *path)
 }
 
 static int
+take_hidden_name (MillPendingFile *self)
+{
+  if (self->hidden_path != NULL)
+    return access (self->hidden_path, F_OK) == 0 ? 0 : errno;
+
+  g_autofree char *hidden_path = new_hidden_path (self);
+  const int code = place_new (self, hidden_path);
+
+  if (code == 0)
+    self->hidden_path = g_steal_pointer (&hidden_path);
+  return code;
+}
+
+static int
 place_over (MillPendingFile *self)
 {
-  if (self->hidden_path == NULL)
-    {
-      int code = place_new (self, self->path);
+  int code = self->hidden_path == NULL ? place_new (self, self->path) : EEXIST;
 
-      if (code != EEXIST)
-        return code;
-
-      /* A link replaces nothing, so the file has another name for a moment. */
-      g_autofree char *hidden_path = new_hidden_path (self);
-
-      if ((code = place_new (self, hidden_path)) != 0)
-        return code;
-      self->hidden_path = g_steal_pointer (&hidden_path);
-    }
+  /* A link replaces nothing, so the file has another name for a moment. */
+  if (code != EEXIST || (code = take_hidden_name (self)) != 0)
+    return code;
   return rename (self->hidden_path, self->path) == 0 ? 0 : errno;
 }
 
@@ -232,51 +293,41 @@ place_numbered (MillPendingFile *self)
   return code;
 }
 
-/* Replacing a file that was appended to meanwhile would lose the other writer's rows. */
-static gboolean
-check_unchanged (MillPendingFile *self, GError **error)
+gboolean
+mill_pending_file_prepare (MillPendingFile *self, GError **error)
 {
-  struct stat now;
+  int code = check_place (self);
 
-  if (stat (self->path, &now) != 0
-      || (now.st_ino == self->old.st_ino && now.st_size == self->old.st_size
-          && now.st_mtim.tv_sec == self->old.st_mtim.tv_sec
-          && now.st_mtim.tv_nsec == self->old.st_mtim.tv_nsec))
-    return TRUE;
-
-  g_autofree char *name = mill_location_dup_display_name (self->path);
-
-  g_set_error (error, MILL_ERROR, MILL_ERROR_FAILED,
-               _ ("%s: something else wrote to the file meanwhile, so nothing was appended"), name);
-  return FALSE;
+  if (code == 0)
+    code = keep_permissions (self);
+  if (code == 0 && fsync (self->fd) != 0 && errno != EINVAL)
+    code = errno;
+  return code == 0 || mill_io_fail (error, self->path, code);
 }
 
 gboolean
-mill_pending_file_publish (MillPendingFile *self, GError **error)
+mill_pending_file_enter_folder (MillPendingFile *self, GError **error)
 {
-  int code;
+  const int code = take_hidden_name (self);
 
-  if (fsync (self->fd) != 0 && errno != EINVAL)
-    code = errno;
-  else if (self->flags & MILL_OUTPUT_NUMBERED)
-    code = place_numbered (self);
-  else if (self->flags & MILL_OUTPUT_KEEP)
-    code = place_new (self, self->path);
-  else if ((self->flags & MILL_OUTPUT_APPEND) && !check_unchanged (self, error))
-    return FALSE;
-  else
-    code = place_over (self);
-  if (code != 0)
-    return mill_io_fail (error, self->path, code);
+  return code == 0 || mill_io_fail (error, self->path, code);
+}
 
-  /* The name must last too. A folder that can be written but not read cannot be synced. */
-  int folder = open (self->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+int
+mill_pending_file_place (MillPendingFile *self)
+{
+  if (self->flags & MILL_OUTPUT_NUMBERED)
+    return place_numbered (self);
+  if (self->flags & (MILL_OUTPUT_KEEP | MILL_OUTPUT_APPEND))
+    return place_new (self, self->path);
+  return place_over (self);
+}
 
-  if (folder >= 0)
-    {
-      code = fsync (folder) == 0 || errno == EINVAL ? 0 : errno;
-      close (folder);
-    }
+gboolean
+mill_pending_file_sync_folder (MillPendingFile *self, GError **error)
+{
+  const int code = sync_folder (self->folder);
+
   return code == 0 || mill_io_fail (error, self->path, code);
 }
 

@@ -11,9 +11,22 @@ typedef struct _MillPendingFile MillPendingFile;
 /* @path is no symbolic link. */
 MillPendingFile *mill_pending_file_new (const char *path, MillOutputFlags flags, GError **error);
 
-/* Its position is at the end of what MILL_OUTPUT_APPEND has copied. */
+/* It is open for reading too. */
 int mill_pending_file_get_fd (const MillPendingFile *pending);
-gboolean mill_pending_file_publish (MillPendingFile *pending, GError **error);
+const char *mill_pending_file_get_path (const MillPendingFile *pending);
+
+/* Publishing, in order. The first two change nothing that a reader sees. */
+
+/* Checks that nothing is in the way, takes over the old file's permissions, and syncs the bytes. */
+gboolean mill_pending_file_prepare (MillPendingFile *pending, GError **error);
+
+/* Optional: gives the file a hidden name, which proves that the folder can take it. */
+gboolean mill_pending_file_enter_folder (MillPendingFile *pending, GError **error);
+
+/* Returns 0 or an errno code. With MILL_OUTPUT_APPEND, it is EEXIST if there is a file. */
+int mill_pending_file_place (MillPendingFile *pending);
+gboolean mill_pending_file_sync_folder (MillPendingFile *pending, GError **error);
+
 void mill_pending_file_free (MillPendingFile *pending);
 
 /* For MILL_OUTPUT_NUMBERED: the highest number that a file of @path has, or 0, and its name. */

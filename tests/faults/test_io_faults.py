@@ -212,6 +212,25 @@ def test_a_failure_while_publishing(job, more):
     assert (set(outcomes[:-1]), outcomes[-1]) == ({"old"}, "whole")
 
 
+def test_each_folder_that_is_made_is_synced(tmp_path):
+    job = Job(tmp_path)
+    made = job.output.parent / "x"
+    steps = (
+        step("Read", "avro-input", source=[job.input / "a"]),
+        step("Deep", "text-output", file=made / "y/z.csv", make_folders=True),
+    )
+    job.words = ["run", transformation(tmp_path / "job.json", *steps)]
+    job.is_whole = lambda: (made / "y/z.csv").read_bytes() == job.expected
+    job.others = list
+    reached = []
+    for result in job.sweep("sync", "fail", errno.EIO):
+        assert (result.status, EIO in result.err) == (1, True)
+        reached.append(len(list(made.rglob("*"))))
+        shutil.rmtree(made)
+    # After making x, after making y, before z.csv has its name, and after that.
+    assert reached == [0, 1, 1, 2]
+
+
 @jobs(WRITINGS[:1])
 def test_a_failed_write_leaves_no_named_draft(job):
     for result in job.sweep("write", "fail", errno.EDQUOT, FAULT_NO_TMPFILE="1"):

@@ -93,10 +93,9 @@ test_append (void)
 
   g_autoptr (MillOutput) slower = start_file ("a/b/f", MILL_OUTPUT_APPEND, "3");
 
-  g_assert_cmpint (mill_output_get_size_bytes (slower), ==, 2);
   write_file ("a/b/f", MILL_OUTPUT_APPEND, "2");
-  g_assert_false (mill_output_publish (slower, NULL));
-  assert_holds ("a/b/f", "12");
+  g_assert_true (mill_output_publish (slower, NULL));
+  assert_holds ("a/b/f", "123");
 }
 
 static void

@@ -14,15 +14,15 @@
 #include "mill-limits.h"
 #include "mill-location.h"
 #include "mill-message.h"
+#include "mill-output-step.h"
 #include "mill-plugin.h"
 
-G_DECLARE_FINAL_TYPE (MillAvroOutput, mill_avro_output, MILL, AVRO_OUTPUT, MillStep)
+G_DECLARE_FINAL_TYPE (MillAvroOutput, mill_avro_output, MILL, AVRO_OUTPUT, MillOutputStep)
 
 struct _MillAvroOutput
 {
-  MillStep parent_instance;
+  MillOutputStep parent_instance;
 
-  char *file;
   MillAvroCodec codec;
   char *schema_location, *schema_text, *record_name, *doc, *save_schema;
   MillTable *table;
@@ -36,7 +36,6 @@ struct _MillAvroOutput
     NEST,
     FLATTEN
   } dotted_names;
-  gboolean keep_existing, make_folders;
   MillAvroEncodeOptions options;
 
   MillAvroOutputFields *fields;
@@ -44,19 +43,17 @@ struct _MillAvroOutput
   /* The schema as it goes into the header, ended by NUL. */
   MillBuffer header_schema;
   MillAvroBinding *binding;
-  MillOutput *output, *schema_output;
   MillAvroFile *container;
   guint64 n_rows;
 };
 
-G_DEFINE_FINAL_TYPE (MillAvroOutput, mill_avro_output, MILL_TYPE_STEP)
+G_DEFINE_FINAL_TYPE (MillAvroOutput, mill_avro_output, MILL_TYPE_OUTPUT_STEP)
 
 #define AT(member) G_STRUCT_OFFSET (MillAvroOutput, member)
 #define CHOICES(...) .choices = ((const char *const[]){ __VA_ARGS__, NULL })
 
 static const MillSetting settings[] = {
-  { "file", N_ ("File"), N_ ("Where to write; - is standard output."), MILL_SETTING_TEXT, AT (file),
-    MILL_SETTING_OUTPUT_LOCATION | MILL_SETTING_REQUIRED },
+  MILL_OUTPUT_STEP_FILE,
   { "codec", N_ ("Codec"), N_ ("How the blocks are compressed."), MILL_SETTING_CHOICE, AT (codec),
     .initial = "deflate", .choices = mill_avro_codec_names },
   { "schema", N_ ("Schema"), N_ ("A schema file to write with. With none, one is generated."),
@@ -78,12 +75,12 @@ static const MillSetting settings[] = {
     MILL_SETTING_BOOLEAN, AT (options.may_round) },
   { "save-schema", N_ ("Save the schema"), N_ ("A file that gets the schema as well."),
     MILL_SETTING_TEXT, AT (save_schema), MILL_SETTING_OUTPUT_LOCATION },
-  { "keep-existing", N_ ("Keep an existing file"), N_ ("Fails if the file is already there."),
-    MILL_SETTING_BOOLEAN, AT (keep_existing) },
-  { "make-folders", N_ ("Make folders"), N_ ("Makes the file’s folder if it is missing."),
-    MILL_SETTING_BOOLEAN, AT (make_folders) },
+  MILL_OUTPUT_STEP_KEEP_EXISTING,
+  MILL_OUTPUT_STEP_MAKE_FOLDERS,
   { 0 },
 };
+
+static const MillOutputFormat formats[] = { { "avro", { ".avro" }, .is_binary = TRUE }, { NULL } };
 
 static const MillStepInfo info = { "avro-output",
                                    N_ ("Avro output"),
@@ -107,7 +104,7 @@ check (MillStep *step, GError **error)
 
   if (*self->schema_location && *self->schema_text)
     return mill_fail (error, _ ("give either schema or schema-text, not both"));
-  if (g_str_equal (self->file, self->save_schema))
+  if (g_str_equal (self->parent_instance.file, self->save_schema))
     return mill_fail (error, _ ("save-schema must not be the Avro file itself"));
   return TRUE;
 }
@@ -190,44 +187,27 @@ describe (MillStep *step, MillLayout *input, GCancellable *cancellable, GError *
   return self->binding && mill_step_set_layout (step, input, error);
 }
 
-static MillOutputFlags
-get_folder_flag (const MillAvroOutput *self)
-{
-  return self->make_folders ? MILL_OUTPUT_MAKE_FOLDERS : 0;
-}
-
-static gboolean
-open_file (MillAvroOutput *self, GCancellable *cancellable, GError **error)
-{
-  MillStep *step = MILL_STEP (self);
-  const MillOutputFlags flags = mill_step_has_checkpoints (step) ? MILL_OUTPUT_NUMBERED
-                                : self->keep_existing            ? MILL_OUTPUT_KEEP
-                                                                 : MILL_OUTPUT_REPLACE;
-
-  self->output = mill_output_open (self->file, flags | get_folder_flag (self), error);
-  if (self->output)
-    self->container
-        = mill_avro_file_new (self->output, (const char *) self->header_schema.data, self->codec,
-                              mill_step_get_n_threads (step), cancellable, error);
-  return self->container != NULL;
-}
-
-/* With checkpoints, a file is only opened for its first row, so that none is empty. */
 static gboolean
 start (MillStep *step, GCancellable *cancellable, GError **error)
 {
   MillAvroOutput *self = MILL_AVRO_OUTPUT (step);
+  g_autofree char *line = g_strconcat ((const char *) self->header_schema.data, "\n", NULL);
 
-  if (*self->save_schema)
-    {
-      g_autofree char *line = g_strconcat ((const char *) self->header_schema.data, "\n", NULL);
+  return (!*self->save_schema
+          || mill_output_step_write_side_file (MILL_OUTPUT_STEP (step), self->save_schema, line,
+                                               cancellable, error))
+         && MILL_STEP_CLASS (mill_avro_output_parent_class)->start (step, cancellable, error);
+}
 
-      self->schema_output = mill_output_open (self->save_schema, get_folder_flag (self), error);
-      if (!self->schema_output
-          || !mill_output_write (self->schema_output, line, strlen (line), cancellable, error))
-        return FALSE;
-    }
-  return mill_step_has_checkpoints (step) || open_file (self, cancellable, error);
+static gboolean
+open_file (MillOutputStep *base, GCancellable *cancellable, GError **error)
+{
+  MillAvroOutput *self = MILL_AVRO_OUTPUT (base);
+
+  self->container
+      = mill_avro_file_new (base->output, (const char *) self->header_schema.data, self->codec,
+                            mill_step_get_n_threads (MILL_STEP (self)), cancellable, error);
+  return self->container != NULL;
 }
 
 /* A row that does not fit goes down the error hop. With none, it fails the run. */
@@ -251,16 +231,14 @@ refuse_row (MillAvroOutput *self,
   return FALSE;
 }
 
-static gboolean
-process (MillStep *step, MillBatch *batch, GCancellable *cancellable, GError **error)
+static MillBatch *
+write_rows (MillOutputStep *base, MillBatch *batch, GCancellable *cancellable, GError **error)
 {
-  MillAvroOutput *self = MILL_AVRO_OUTPUT (step);
+  MillAvroOutput *self = MILL_AVRO_OUTPUT (base);
   g_autoptr (MillBatch) selected = mill_avro_output_fields_select (self->fields, batch);
   g_autofree guint32 *written = g_new (guint32, batch->n_rows);
   gsize n_written = 0;
 
-  if (!self->container && !open_file (self, cancellable, error))
-    return FALSE;
   for (gsize row = 0; row < batch->n_rows; row++)
     {
       g_autoptr (GError) fault = NULL;
@@ -272,39 +250,22 @@ process (MillStep *step, MillBatch *batch, GCancellable *cancellable, GError **e
         written[n_written++] = (guint32) row;
       if (fault ? !refuse_row (self, batch, row, column, fault, error)
                 : !mill_avro_file_end_datum (self->container, error))
-        return FALSE;
+        return NULL;
     }
-
-  g_autoptr (MillBatch) passed = n_written == batch->n_rows
-                                     ? mill_batch_ref (batch)
-                                     : mill_batch_new_rows (batch, written, n_written);
-
-  return mill_step_emit (step, passed, error);
+  return n_written == batch->n_rows ? mill_batch_ref (batch)
+                                    : mill_batch_new_rows (batch, written, n_written);
 }
 
 static gboolean
-flush (MillStep *step, gboolean last, GCancellable *cancellable, GError **error)
+flush_file (MillOutputStep *base, gboolean is_end, GCancellable *cancellable, GError **error)
 {
-  MillAvroOutput *self = MILL_AVRO_OUTPUT (step);
-
-  return !self->container || mill_avro_file_flush (self->container, error);
+  return mill_avro_file_flush (MILL_AVRO_OUTPUT (base)->container, error);
 }
 
-static gboolean
-publish (MillStep *step, GCancellable *cancellable, GError **error)
+static void
+close_file (MillOutputStep *base)
 {
-  MillAvroOutput *self = MILL_AVRO_OUTPUT (step);
-  g_autoptr (MillOutput) schema_output = g_steal_pointer (&self->schema_output);
-  g_autoptr (MillOutput) output = NULL;
-
-  /* A pipe has had its bytes, and goes on as the same file: a second header would damage it. */
-  if (self->output && mill_output_is_file (self->output))
-    {
-      g_clear_pointer (&self->container, mill_avro_file_free);
-      output = g_steal_pointer (&self->output);
-    }
-  return (!output || mill_output_publish (output, error))
-         && (!schema_output || mill_output_publish (schema_output, error));
+  g_clear_pointer (&MILL_AVRO_OUTPUT (base)->container, mill_avro_file_free);
 }
 
 static void
@@ -312,9 +273,7 @@ stop (MillStep *step)
 {
   MillAvroOutput *self = MILL_AVRO_OUTPUT (step);
 
-  g_clear_pointer (&self->container, mill_avro_file_free);
-  g_clear_pointer (&self->output, mill_output_free);
-  g_clear_pointer (&self->schema_output, mill_output_free);
+  MILL_STEP_CLASS (mill_avro_output_parent_class)->stop (step);
   g_clear_pointer (&self->binding, mill_avro_binding_free);
   g_clear_pointer (&self->schema, mill_avro_schema_unref);
   g_clear_pointer (&self->fields, mill_avro_output_fields_free);
@@ -347,15 +306,18 @@ static void
 mill_avro_output_class_init (MillAvroOutputClass *klass)
 {
   MillStepClass *step_class = MILL_STEP_CLASS (klass);
+  MillOutputStepClass *output_class = MILL_OUTPUT_STEP_CLASS (klass);
 
   step_class->check = check;
   step_class->describe = describe;
   step_class->start = start;
-  step_class->process = process;
-  step_class->flush = flush;
-  step_class->publish = publish;
   step_class->stop = stop;
   step_class->query = query;
+  output_class->formats = formats;
+  output_class->open_file = open_file;
+  output_class->write_rows = write_rows;
+  output_class->flush_file = flush_file;
+  output_class->close_file = close_file;
   mill_step_class_set_info (step_class, &info);
 }
 
