@@ -165,6 +165,23 @@ holds_rows (const MillStage *stage)
          && mill_stage_has_takers (stage);
 }
 
+/* Calls `publish` of the sources, or of the other steps. */
+static gboolean
+publish (MillRun *run, gboolean sources)
+{
+  for (guint i = 0; i < run->order->len; i++)
+    {
+      MillStage *stage = run->order->pdata[i];
+
+      if ((stage->inputs->len == 0) != sources)
+        continue;
+      if (stage->is_started && !stage->is_final && !call (stage, get_methods (stage)->publish))
+        return FALSE;
+      stage->is_final = stage->has_ended;
+    }
+  return TRUE;
+}
+
 static gboolean
 checkpoint (MillRun *run)
 {
@@ -180,17 +197,11 @@ checkpoint (MillRun *run)
   if (run->mode != MILL_MODE_EXECUTE)
     return TRUE;
 
-  /* The last moment to give up: from here on, either every output appears or there is a fault. */
-  if (!mill_run_publish_files (run))
+  /* The last moment to give up: from here on, either every output appears or there is a fault.
+   * Sources come first, since one may find that its rows are no longer its own. */
+  if (is_cancelled (run) || !publish (run, TRUE) || !mill_run_publish_files (run)
+      || !publish (run, FALSE))
     return FALSE;
-  for (guint i = 0; i < run->order->len; i++)
-    {
-      MillStage *stage = run->order->pdata[i];
-
-      if (stage->is_started && !stage->is_final && !call (stage, get_methods (stage)->publish))
-        return FALSE;
-      stage->is_final = stage->has_ended;
-    }
   return acknowledge (run);
 }
 

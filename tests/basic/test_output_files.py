@@ -92,8 +92,8 @@ def test_standard_input_and_output_count_as_their_files(folder):
 
 
 def test_a_schema_and_the_transformation_are_inputs_too(folder):
-    shutil.copy(EXAMPLES / "order.avsc", folder)
-    words = ["read", "in", "--schema=order.avsc", "--to=csv", "-o", "order.avsc"]
+    shutil.copy(EXAMPLES / "orders.avsc", folder)
+    words = ["read", "in", "--schema=orders.avsc", "--to=csv", "-o", "orders.avsc"]
     assert "is also an input" in refused(folder, *words)
     path = job(folder, grid(["s"], "a"), text("job.json"))
     assert "the output is the transformation’s own file" in refused(folder, "run", path)
@@ -102,7 +102,7 @@ def test_a_schema_and_the_transformation_are_inputs_too(folder):
 def test_an_input_that_a_row_names(folder):
     (folder / "in/old.csv").write_text("s\na\n")
     listing = step("List", "get-file-names", files=[{"location": "in", "include": r".*\.avro"}])
-    reader = step("Read", "avro-input", source_field="filename")
+    reader = step("Read", "avro-input", source_field="filename", source_field_holds="location")
     path = job(folder, listing, reader, step("Write", "avro-output", file="in/a.avro"))
     assert "is also an input" in refused(folder, "run", path)
     rowmill("run", job(folder, listing, reader, text("in/new.csv")))

@@ -30,7 +30,7 @@ def test_version():
         (["run", "--param"], "rowmill run --help"),
         (["run"], "name one transformation file"),
         (["preview", "x", "--limit", "ten"], "--limit: “ten” is not a whole number"),
-        (["preview", "x", "--to", "xml"], "“xml” is not one of: table, csv"),
+        (["preview", "x", "--to", "xml"], "“xml” is not one of: avro, "),
         (["steps", "dumy"], "did you mean “dummy”?"),
         (["info"], "name a source"),
     ],
