@@ -32,7 +32,17 @@
 /* Records and items that take no bytes, per block: nothing else bounds their number. */
 #define MILL_LIMIT_EMPTY_ITEMS 16000000
 
+/* Columns, or the members of nested ones. */
 #define MILL_LIMIT_COLUMNS 100000
+
+/* What remains of a schema that unfolds past that. It is far less, so that the answer is quick. */
+#define MILL_LIMIT_COLUMNS_WHEN_CUT 10000
+
+/* The levels of a nested column. Arrow's libraries import no more than 64. */
+#define MILL_LIMIT_COLUMN_DEPTH 56
+
+/* One list or map in a nested column. Nulls and symbols make it outgrow its block. */
+#define MILL_LIMIT_NESTED_VALUE_BYTES (1000LL * 1024 * 1024)
 
 /* One record of a CSV file. A quote that is never closed would otherwise take the whole file. */
 #define MILL_LIMIT_CSV_RECORD_BYTES (256LL * 1024 * 1024)

@@ -43,7 +43,7 @@ def test_a_type_used_twice_is_no_recursion(lab):
 def test_record_branches_of_the_root_lie_side_by_side(lab):
     schema = [record("A", x="int"), record("B", y="string")]
     rows = lab.rows(schema, [{"x": 1}, Branch(1, {"y": "b"})])
-    assert rows == [{"x": 1, "y": None}, {"x": None, "y": "b"}]
+    assert rows == [{"@type": "A", "x": 1, "y": None}, {"@type": "B", "x": None, "y": "b"}]
 
 
 def test_a_union_of_records_and_others_loses_nothing(lab):

@@ -5,6 +5,8 @@ plugin_avro_libread_la_SOURCES += \
 	%D%/mill-avro-column-reader.h \
 	%D%/mill-avro-decoder.c \
 	%D%/mill-avro-decoder.h \
+	%D%/mill-avro-gather-nested.c \
+	%D%/mill-avro-gather-private.h \
 	%D%/mill-avro-gather.c \
 	%D%/mill-avro-gather.h \
 	%D%/mill-avro-kernels.c \

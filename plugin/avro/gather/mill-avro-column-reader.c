@@ -41,7 +41,7 @@ mill_avro_reading_add_fault (MillAvroReading *reading,
                              MillAvroFaultKind kind,
                              char *reason)
 {
-  const MillAvroFault fault = { row, reading->column, kind, reason };
+  const MillAvroFault fault = { row, reading->column, reading->node, kind, reason };
 
   g_array_append_val (reading->faults, fault);
 }

@@ -33,6 +33,8 @@ typedef struct
 {
   guint32 row;
   guint32 column;
+  /* The part of a nested column, or NULL. */
+  const MillAvroNode *node;
   MillAvroFaultKind kind;
   /* May be NULL after the first of a selection's column, unless it costs its row. */
   char *reason;
@@ -47,7 +49,9 @@ typedef struct
   MillAvroFieldError field_error;
   /* MillAvroFault, whose @row counts the marks. */
   GArray *faults;
+  /* What is being read. */
   guint column;
+  const MillAvroNode *node;
 } MillAvroReading;
 
 typedef struct _MillAvroColumnReader MillAvroColumnReader;

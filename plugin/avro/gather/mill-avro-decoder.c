@@ -123,8 +123,11 @@ describe_fault (const MillAvroDecoder *decoder, const MillAvroFault *fault, gboo
   if (!names_column)
     return g_strconcat (where, ": ", fault->reason, NULL);
 
-  g_autofree char *name = mill_message_quote (
-      mill_layout_get_field (decoding->layout, decoding->n_passed + fault->column)->name, -1);
+  const MillField *field
+      = mill_layout_get_field (decoding->layout, decoding->n_passed + fault->column);
+  g_autofree char *member = fault->node ? mill_avro_node_dup_path (fault->node) : NULL;
+  g_autofree char *whole = g_strconcat (field->name, member, NULL);
+  g_autofree char *name = mill_message_quote (whole, -1);
   return g_strdup_printf (_ ("%s, column %s: %s"), where, name, fault->reason);
 }
 
@@ -219,40 +222,6 @@ pass_on (MillAvroDecoder *decoder, GError **error)
          || mill_avro_batch_builder_flush (&decoder->builder, error);
 }
 
-/* Makes the selection's values in one of the projection's columns null where they are too long. */
-static void
-drop_long_values (MillAvroDecoder *decoder, MillBatch *batch, guint index)
-{
-  const MillAvroDecoding *decoding = decoder->decoding;
-  const MillRowType type
-      = mill_layout_get_field (decoding->layout, decoding->n_passed + index)->type;
-  MillColumn *column = batch->columns[decoding->n_passed + index];
-  const guint n_faults = decoder->reading.faults->len, n_rows = decoder->selection.n_rows;
-  guint32 places[MILL_AVRO_SELECTION_ROWS];
-  gsize size_bytes;
-
-  decoder->reading.column = index;
-  for (guint i = 0; (type == MILL_ROW_STRING || type == MILL_ROW_BINARY) && i < n_rows; i++)
-    {
-      mill_column_get_bytes (column, batch->n_rows + i, &size_bytes);
-      places[i] = size_bytes > decoding->max_field_bytes ? n_rows : i;
-      if (places[i] != i)
-        mill_avro_reading_add_fault (
-            &decoder->reading, i, MILL_AVRO_FAULT_UNCONVERTED,
-            g_strdup_printf (_ ("it has %zu bytes, and max-field-length is %zu"), size_bytes,
-                             decoding->max_field_bytes));
-    }
-  if (decoder->reading.faults->len == n_faults)
-    return;
-
-  g_autoptr (MillColumn) values = mill_column_new (column->storage);
-
-  mill_column_append_range (values, column, batch->n_rows, n_rows);
-  mill_column_append_nulls (values, 1);
-  mill_column_truncate (column, batch->n_rows);
-  mill_column_append_rows (column, values, places, n_rows);
-}
-
 static gboolean
 take_selection (MillAvroRowSelection *selection, gpointer user_data, GError **error)
 {
@@ -260,11 +229,9 @@ take_selection (MillAvroRowSelection *selection, gpointer user_data, GError **er
   const MillAvroDecoding *decoding = decoder->decoding;
   MillBatch *batch = mill_avro_batch_builder_get_batch (&decoder->builder);
 
-  mill_avro_gather_rows (decoder->gather, &decoder->reading, selection,
-                         batch->columns + decoding->n_passed);
-  if (decoding->max_field_bytes > 0)
-    for (guint i = 0; i < decoding->projection->n_outputs; i++)
-      drop_long_values (decoder, batch, i);
+  for (guint i = 0; i < decoding->projection->n_outputs; i++)
+    mill_avro_gather_column (decoder->gather, &decoder->reading, selection, i,
+                             batch->columns[decoding->n_passed + i]);
   if (decoding->n_passed > 0 || decoding->has_source_info)
     append_context (decoder, batch);
   batch->n_rows += selection->n_rows;
@@ -310,6 +277,24 @@ lose_piece (MillAvroDecoder *decoder, MillAvroPiece *piece, GError **error)
   return FALSE;
 }
 
+/* About what a copy of @n_rows takes. */
+static gsize
+get_cell_bytes (const MillColumn *column, gsize first, gsize n_rows)
+{
+  const gint32 *offsets = (gconstpointer) column->values.data;
+  gsize size_bytes = 16 * n_rows;
+
+  if (mill_storage_has_offsets (column->storage) || mill_storage_is_collection (column->storage))
+    {
+      n_rows = (gsize) (offsets[first + n_rows] - offsets[first]);
+      first = (gsize) offsets[first];
+      size_bytes += n_rows;
+    }
+  for (guint i = 0; i < column->n_children; i++)
+    size_bytes += get_cell_bytes (column->children[i], first, n_rows);
+  return size_bytes;
+}
+
 static gsize
 get_passed_bytes (const MillAvroDecoder *decoder)
 {
@@ -318,12 +303,15 @@ get_passed_bytes (const MillAvroDecoder *decoder)
   for (guint i = 0; i < decoder->decoding->n_passed; i++)
     {
       const MillColumn *column = get_passed (decoder, i);
-      gsize longest = 32, size_bytes;
+      gsize longest = 32;
 
-      for (guint j = 0; mill_storage_has_offsets (column->storage) && j < decoder->scanned->len;
+      for (guint j = 0; (mill_storage_has_offsets (column->storage) || column->n_children > 0)
+                        && j < decoder->scanned->len;
            j++)
         {
-          mill_column_get_bytes (column, get_scanned (decoder, j)->segment.input_row, &size_bytes);
+          const gsize size_bytes
+              = get_cell_bytes (column, get_scanned (decoder, j)->segment.input_row, 1);
+
           longest = MAX (longest, size_bytes);
         }
       total += longest;
@@ -338,8 +326,7 @@ static void
 size_selection (MillAvroDecoder *decoder)
 {
   const gsize row_bytes
-      = mill_avro_gather_get_row_bytes (decoder->gather, decoder->scan.longest_bytes)
-        + get_passed_bytes (decoder) + 1;
+      = mill_avro_gather_measure (decoder->gather, &decoder->scan) + get_passed_bytes (decoder) + 1;
 
   decoder->selection_rows
       = (guint) CLAMP (MILL_BATCH_BYTES / row_bytes, 1, MILL_AVRO_SELECTION_ROWS);
@@ -353,10 +340,12 @@ use_program (MillAvroDecoder *decoder, MillAvroProgram *program, MillBuffer *byt
 {
   const MillAvroDecoding *decoding = decoder->decoding;
   MillAvroGather **gather = &program->gathers[decoder->worker];
+  const MillAvroGatherOptions options
+      = { decoding->zone, decoding->rounds_integers, decoding->max_field_bytes };
 
   if (!*gather)
-    *gather = mill_avro_gather_new (program->plan, decoding->layout, decoding->n_passed,
-                                    decoding->zone, decoding->rounds_integers, error);
+    *gather = mill_avro_gather_new (program->plan, decoding->layout, decoding->n_passed, &options,
+                                    error);
   decoder->gather = *gather;
   mill_avro_scan_start (&decoder->scan, program->plan, bytes);
   decoder->reading.base = bytes->data;

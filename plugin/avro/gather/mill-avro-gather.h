@@ -10,24 +10,32 @@ G_BEGIN_DECLS
  * One thread uses it at a time. */
 typedef struct _MillAvroGather MillAvroGather;
 
-/* The plan's columns are those of @layout from @first_column on. For @rounds_integers, see
- * mill_converter_allow_rounding(). */
+typedef struct
+{
+  GTimeZone *zone;
+  /* See mill_converter_allow_rounding(). */
+  gboolean rounds_integers;
+  /* A longer String or Binary does not convert. 0 is any length. */
+  gsize max_field_bytes;
+} MillAvroGatherOptions;
+
+/* The plan's columns are those of @layout from @first_column on. */
 MillAvroGather *mill_avro_gather_new (const MillAvroPlan *plan,
                                       const MillLayout *layout,
                                       guint first_column,
-                                      GTimeZone *zone,
-                                      gboolean rounds_integers,
+                                      const MillAvroGatherOptions *options,
                                       GError **error);
 void mill_avro_gather_free (MillAvroGather *gather);
 
-/* The most that one row can add to a batch, if no value in the bytes is longer than @longest_bytes.
- */
-gsize mill_avro_gather_get_row_bytes (const MillAvroGather *gather, gsize longest_bytes);
+/* Call after each scan. Returns about the most that one row adds to a batch. */
+gsize mill_avro_gather_measure (MillAvroGather *gather, const MillAvroScan *scan);
 
-/* Appends the selection's rows to @columns, and their faults to the reading's. */
-void mill_avro_gather_rows (MillAvroGather *gather,
-                            MillAvroReading *reading,
-                            const MillAvroRowSelection *selection,
-                            MillColumn *const *columns);
+/* Appends the selection's rows of the plan's column @index to @out, and their faults to the
+ * reading's. */
+void mill_avro_gather_column (MillAvroGather *gather,
+                              MillAvroReading *reading,
+                              const MillAvroRowSelection *selection,
+                              guint index,
+                              MillColumn *out);
 
 G_END_DECLS

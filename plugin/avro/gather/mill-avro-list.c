@@ -13,8 +13,8 @@ typedef struct
   MillAvroReading *reading;
   const MillAvroScan *scan;
   const MillAvroColumn *column;
-  /* The levels of the column's lists, innermost first. */
-  GArray *levels;
+  /* Where it is set, the elements' offsets are all that is wanted. */
+  GArray *elements;
   MillBuffer *out;
   /* The result's. */
   const MillField *field;
@@ -176,26 +176,33 @@ add_element (List *list, const guint32 *row)
     add_number (list, origin, row[origin->slot]);
 }
 
-/* Adds what lies under @row, which belongs to the parent of the list at @depth. Returns FALSE if
- * the collection is absent. */
+/* Adds the elements under @row, which is one of the level @parent. Returns
+ * FALSE if the outermost collection is absent. */
 static gboolean
-collect (List *list, guint depth, const guint32 *row)
+collect (List *list, guint parent, const guint32 *row)
 {
-  const guint number = g_array_index (list->levels, guint, depth);
-  const MillAvroLevel *level
-      = mill_avro_projection_get_level (list->scan->plan->projection, number);
+  const MillAvroProjection *projection = list->scan->plan->projection;
+  guint number = list->column->value_level;
+
+  while (mill_avro_projection_get_level (projection, number)->parent != parent)
+    number = mill_avro_projection_get_level (projection, number)->parent;
+
+  const MillAvroLevel *level = mill_avro_projection_get_level (projection, number);
   const MillAvroTable *table = &list->scan->plan->tables[number];
   const guint32 *link = row + table->link_slot,
-                *element = mill_avro_scan_get_marks (list->scan, number) + link[0];
+                *marks = mill_avro_scan_get_marks (list->scan, number);
 
-  for (guint32 i = 0; i < link[1] && !list->reading->printer.fault; i++, element += table->n_slots)
+  for (guint32 i = 0, at = link[0]; i < link[1] && !list->reading->printer.fault;
+       i++, at += table->n_slots)
     {
-      if (level->filter && !passes (list, level, element))
+      if (level->filter && !passes (list, level, marks + at))
         continue;
-      if (depth == 0)
-        add_element (list, element);
+      if (number != list->column->value_level)
+        collect (list, number, marks + at);
+      else if (list->elements)
+        g_array_append_val (list->elements, at);
       else
-        collect (list, depth - 1, element);
+        add_element (list, marks + at);
     }
   return link[0] != 0;
 }
@@ -251,33 +258,59 @@ append_result (List *list, guint row, MillColumn *out)
   printer->has_repaired = FALSE;
 }
 
+static void
+clear_list (List *list)
+{
+  mill_buffer_clear (&list->scratch);
+  mill_decimal_clear (&list->element);
+  mill_decimal_clear (&list->literal);
+  mill_decimal_clear (&list->exact);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (List, clear_list)
+
 void
 mill_avro_list_read (MillAvroReading *reading,
-                     const MillAvroRowSelection *selection,
+                     const MillAvroScan *scan,
+                     MillAvroMarkRows rows,
                      const MillField *field,
                      MillColumn *out)
 {
-  const MillAvroProjection *projection = selection->scan->plan->projection;
-  const MillAvroColumn *column = mill_avro_projection_get_column (projection, reading->column);
-  const guint32 *marks = mill_avro_scan_get_marks (selection->scan, column->row_level);
-  g_autoptr (GArray) levels = g_array_new (FALSE, FALSE, sizeof (guint));
-  List list = { reading, selection->scan, column, levels, &out->data, field };
+  const MillAvroColumn *column
+      = mill_avro_projection_get_column (scan->plan->projection, reading->column);
+  const guint32 *marks = mill_avro_scan_get_marks (scan, column->row_level);
+  g_auto (List) list = { reading, scan, column, NULL, &out->data, field };
 
-  for (guint level = column->value_level; level != column->row_level;
-       level = mill_avro_projection_get_level (projection, level)->parent)
-    g_array_append_val (levels, level);
-
-  for (guint i = 0; i < selection->n_rows; i++)
+  for (guint i = 0; i < rows.n; i++)
     {
       list.count = 0;
       list.real = list.mean = list.squares = 0;
-      if (collect (&list, levels->len - 1, marks + selection->rows[column->row_level][i]))
+      if (collect (&list, column->row_level, marks + rows.offsets[i]))
         append_result (&list, i, out);
       else
         mill_column_append_nulls (out, 1);
     }
-  mill_buffer_clear (&list.scratch);
-  mill_decimal_clear (&list.element);
-  mill_decimal_clear (&list.literal);
-  mill_decimal_clear (&list.exact);
+}
+
+gboolean
+mill_avro_list_find (MillAvroReading *reading,
+                     const MillAvroScan *scan,
+                     guint row,
+                     guint32 offset,
+                     GArray *elements)
+{
+  const MillAvroColumn *column
+      = mill_avro_projection_get_column (scan->plan->projection, reading->column);
+  g_auto (List) list = { reading, scan, column, g_array_set_size (elements, 0) };
+  const gboolean is_there = collect (&list, column->row_level,
+                                     mill_avro_scan_get_marks (scan, column->row_level) + offset);
+  const char *fault = g_steal_pointer (&reading->printer.fault);
+
+  reading->printer.has_repaired = FALSE;
+  if (!fault)
+    return is_there;
+  reading->node = NULL;
+  mill_avro_reading_add_fault (reading, row, MILL_AVRO_FAULT_UNCONVERTED, g_strdup (fault));
+  g_array_set_size (elements, 0);
+  return FALSE;
 }

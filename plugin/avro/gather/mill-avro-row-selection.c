@@ -26,7 +26,9 @@ mill_avro_row_selection_init (MillAvroRowSelection *selection,
       const guint first = selection->n_expanded,
                   parent = mill_avro_projection_get_level (projection, i)->parent;
 
-      for (guint j = i; j < (siblings == MILL_AVRO_SIBLINGS_ZIP ? n_levels : i + 1); j++)
+      for (guint j = i; !mill_avro_projection_get_level (projection, i)->is_list
+                        && j < (siblings == MILL_AVRO_SIBLINGS_ZIP ? n_levels : i + 1);
+           j++)
         {
           const MillAvroLevel *level = mill_avro_projection_get_level (projection, j);
 

@@ -8,6 +8,15 @@ G_BEGIN_DECLS
 /* Rows are written this many at once, wanted or not. */
 #define MILL_AVRO_SELECTION_SLACK 8
 
+/* At most MILL_AVRO_SELECTION_ROWS rows of one level's table, by their offsets. */
+typedef struct
+{
+  const guint32 *offsets;
+  guint n;
+  /* Whether one may stand for no record or element. */
+  gboolean has_gaps;
+} MillAvroMarkRows;
+
 /* Turns scanned records into output rows, a selection at a time. A row is a choice of one row of
  * marks in each level that is expanded. */
 typedef struct _MillAvroRowSelection MillAvroRowSelection;

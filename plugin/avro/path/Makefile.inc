@@ -1,4 +1,6 @@
 plugin_avro_libschema_la_SOURCES += \
+	%D%/mill-avro-column-tree.c \
+	%D%/mill-avro-column-tree.h \
 	%D%/mill-avro-listing.c \
 	%D%/mill-avro-listing.h \
 	%D%/mill-avro-path-parse.c \

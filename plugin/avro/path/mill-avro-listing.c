@@ -7,6 +7,7 @@
 
 #include "mill-avro-listing.h"
 #include "mill-error.h"
+#include "mill-flatten.h"
 #include "mill-limits.h"
 
 /* Deeper records are JSON text in any listing. A path may take twice the steps. */
@@ -28,6 +29,7 @@ typedef struct
   GHashTable *open;
   gsize max_visits;
   GCancellable *cancellable;
+  gsize max_entries;
   /* NULL while the walk only counts. */
   GPtrArray *entries;
   gsize n_entries;
@@ -46,7 +48,19 @@ typedef struct
   const char *doc;
   /* One for each route through unions, so a type may stand more than once. */
   GPtrArray *types;
+  /* It is `@type`. */
+  gboolean names_branch;
 } Child;
+
+/* A node while it is visited. The root has no parent. */
+typedef struct _Place
+{
+  const struct _Place *parent;
+  Child child;
+  guint depth;
+  /* About the length of its path. */
+  gsize path_bytes;
+} Place;
 
 typedef struct
 {
@@ -58,12 +72,17 @@ typedef struct
   gboolean has_whole_record;
 } Node;
 
+/* The type of `@type`. */
+static const MillAvroType branch_name
+    = { .kind = MILL_AVRO_STRING, .wire = MILL_AVRO_STRING, .declared = &branch_name };
+
 static void
 free_entry (gpointer data)
 {
   MillAvroEntry *entry = data;
 
   g_free (entry->path);
+  g_clear_pointer (&entry->steps, mill_avro_path_free);
   g_free (entry->name);
   g_free (entry->indexed_values);
   g_free (entry->label);
@@ -102,11 +121,16 @@ add_child (Node *node,
     }
 
   /* Names are valid UTF-8, so these keys are no name's. */
-  const char *key = name ? name : g_strcmp0 (index, "0") == 0 ? "\xfe" : "\xff";
+  const gboolean names_branch = type == &branch_name;
+  const char *key = names_branch                  ? "\xfd"
+                    : name                        ? name
+                    : g_strcmp0 (index, "0") == 0 ? "\xfe"
+                                                  : "\xff";
   GPtrArray *types = g_hash_table_lookup (node->by_name, key);
   if (!types)
     {
-      const Child child = { name, index, doc ? doc : type->doc, types = g_ptr_array_new () };
+      const Child child
+          = { name, index, doc ? doc : type->doc, types = g_ptr_array_new (), names_branch };
 
       g_array_append_val (node->children, child);
       g_hash_table_insert (node->by_name, (gpointer) key, types);
@@ -124,16 +148,15 @@ goes_by_type (const Lister *lister, const MillAvroType *type)
   return n_values > 1;
 }
 
-/* A branch's short name, unless another has it too. */
-static const char *
-get_branch_name (const MillAvroType *type, const MillAvroType *branch)
+static gboolean
+has_several_records (const MillAvroType *type)
 {
-  if (!branch->name)
-    return mill_avro_type_get_label (branch);
+  guint n_records = 0;
+
   for (guint i = 0; i < type->n_members; i++)
-    if (type->branches[i] != branch && g_strcmp0 (type->branches[i]->name, branch->name) == 0)
-      return branch->full_name;
-  return branch->name;
+    n_records += type->branches[i]->kind == MILL_AVRO_RECORD
+                 && mill_avro_type_is_container (type->branches[i]);
+  return n_records > 1;
 }
 
 static void
@@ -149,6 +172,22 @@ open_record (Lister *lister, Node *node, const MillAvroType *type)
     add_child (node, type->fields[i].name, NULL, type->fields[i].doc, type->fields[i].type);
 }
 
+static void open_type (Lister *lister, Node *node, const MillAvroType *type, gboolean may_descend);
+
+static void
+open_union (Lister *lister, Node *node, const MillAvroType *type, gboolean may_descend)
+{
+  const gboolean by_type = may_descend && goes_by_type (lister, type);
+
+  if (may_descend && !by_type && has_several_records (type))
+    add_child (node, MILL_BRANCH_MEMBER, NULL, NULL, &branch_name);
+  for (guint i = 0; i < type->n_members; i++)
+    if (!by_type)
+      open_type (lister, node, type->branches[i], may_descend);
+    else if (type->branches[i]->kind != MILL_AVRO_NULL)
+      add_child (node, mill_avro_union_get_branch_name (type, i), NULL, NULL, type->branches[i]);
+}
+
 static void
 open_type (Lister *lister, Node *node, const MillAvroType *type, gboolean may_descend)
 {
@@ -156,15 +195,7 @@ open_type (Lister *lister, Node *node, const MillAvroType *type, gboolean may_de
 
   lister->n_visits++;
   if (type->kind == MILL_AVRO_UNION)
-    for (guint i = 0, by_type = may_descend && goes_by_type (lister, type); i < type->n_members;
-         i++)
-      {
-        if (!by_type)
-          open_type (lister, node, type->branches[i], may_descend);
-        else if (type->branches[i]->kind != MILL_AVRO_NULL)
-          add_child (node, get_branch_name (type, type->branches[i]), NULL, NULL,
-                     type->branches[i]);
-      }
+    open_union (lister, node, type, may_descend);
   else if (!mill_avro_type_is_container (type))
     {
       node->has_value |= type->kind != MILL_AVRO_NULL;
@@ -176,7 +207,7 @@ open_type (Lister *lister, Node *node, const MillAvroType *type, gboolean may_de
         }
     }
   else if (is_record ? type->n_members == 0 || g_hash_table_contains (lister->open, type->declared)
-                     : lister->mode == MILL_AVRO_LIST_COLUMNS)
+                     : lister->mode <= MILL_AVRO_LIST_COLUMNS)
     node->has_value = TRUE, node->has_whole_record |= is_record;
   else if (!may_descend)
     node->has_value = lister->was_cut = TRUE, node->has_whole_record |= is_record;
@@ -187,85 +218,102 @@ open_type (Lister *lister, Node *node, const MillAvroType *type, gboolean may_de
 }
 
 static void
-open_node (Lister *lister, Node *node, const MillAvroEntry *entry)
+open_node (Lister *lister, Node *node, const Place *place)
 {
-  for (guint i = 0; i < entry->types->len; i++)
-    open_type (lister, node, entry->types->pdata[i], entry->depth < lister->max_depth);
+  for (guint i = 0; i < place->child.types->len; i++)
+    open_type (lister, node, place->child.types->pdata[i], place->depth < lister->max_depth);
 }
 
-static MillAvroEntry *
-new_root_entry (const MillAvroType *const *roots, guint n_roots)
+static Place
+get_child_place (const Place *parent, const Node *node, guint index)
 {
-  MillAvroEntry *entry = g_new0 (MillAvroEntry, 1);
+  const Child *child = &g_array_index (node->children, Child, index);
 
-  entry->path = g_strdup ("");
-  entry->name = g_strdup ("");
-  entry->indexed_values = g_strdup ("");
-  entry->types = g_ptr_array_new ();
-  for (guint i = 0; i < n_roots; i++)
-    g_ptr_array_add (entry->types, (gpointer) roots[i]);
-  return entry;
-}
-
-static MillAvroEntry *
-new_child_entry (const MillAvroEntry *parent, const Child *child)
-{
-  MillAvroEntry *entry = g_new0 (MillAvroEntry, 1);
-  GString *path = g_string_new (parent->path);
-
-  if (child->name)
-    {
-      mill_avro_path_append_name (path, child->name);
-      entry->label = g_strdup (child->name);
-      entry->name = g_strconcat (parent->name, *parent->name ? "." : "", child->name, NULL);
-      entry->indexed_values = g_strdup (parent->indexed_values);
-    }
-  else
-    {
-      entry->label = g_strconcat ("[", child->index, "]", NULL);
-      g_string_append (path, entry->label);
-      entry->name = g_strdup (parent->name);
-      entry->indexed_values = g_strconcat (parent->indexed_values,
-                                           *parent->indexed_values ? "," : "", child->index, NULL);
-    }
-  entry->path = g_string_free (path, FALSE);
-  entry->depth = parent->depth + 1;
-  entry->doc = child->doc;
-  entry->types = g_ptr_array_ref (child->types);
-  return entry;
+  return (Place){ parent, *child, parent->depth + 1,
+                  parent->path_bytes + 1 + strlen (child->name ? child->name : child->index) };
 }
 
 static void
-keep_entry (GPtrArray *entries, const MillAvroEntry *entry, const Node *node)
+append_step (GString *path, const Child *child)
 {
-  MillAvroEntry *copy = g_memdup2 (entry, sizeof *entry);
+  if (child->names_branch)
+    g_string_append_printf (path, "%s%s", path->len ? "." : "", child->name);
+  else if (child->name)
+    mill_avro_path_append_name (path, child->name);
+  else
+    g_string_append_printf (path, "[%s]", child->index);
+}
 
-  copy->path = g_strdup (*entry->path ? entry->path : "$");
-  copy->name = g_strdup (*entry->name ? entry->name : MILL_AVRO_ROOT_NAME);
-  copy->indexed_values = g_strdup (entry->indexed_values);
-  copy->label = g_strdup (entry->label ? entry->label : "$");
-  copy->flags = MILL_AVRO_ONLY_FIELDS | (node->has_whole_record ? 0 : MILL_AVRO_NO_RECORDS);
-  copy->has_children = node->children != NULL;
-  g_ptr_array_ref (copy->types);
-  g_ptr_array_add (entries, copy);
+/* An entry's path, name and indexed values, while they are made. */
+typedef struct
+{
+  GString *path, *name, *indexes;
+  MillAvroPathSegment *steps;
+} Spelling;
+
+static void
+spell (Spelling *spelling, const Place *place)
+{
+  if (!place->parent)
+    return;
+  spell (spelling, place->parent);
+
+  const Child *child = &place->child;
+  const gsize start = spelling->path->len;
+  GString *list = child->name ? spelling->name : spelling->indexes;
+
+  append_step (spelling->path, child);
+  if (list->len > 0)
+    g_string_append_c (list, child->name ? '.' : ',');
+  g_string_append (list, child->name ? child->name : child->index);
+  spelling->steps[place->depth - 1] = (MillAvroPathSegment){
+    .text = g_strdup (spelling->path->str + start),
+    .key = g_strdup (child->name ? child->name : child->index),
+    .names_branch = child->names_branch,
+  };
+}
+
+static void
+keep_entry (GPtrArray *entries, const Place *place, const Node *node)
+{
+  const Child *child = &place->child;
+  MillAvroEntry *entry = g_new0 (MillAvroEntry, 1);
+  Spelling spelling = { g_string_new (NULL), g_string_new (NULL), g_string_new (NULL),
+                        g_new (MillAvroPathSegment, place->depth) };
+
+  spell (&spelling, place);
+  entry->steps = g_memdup2 (&(MillAvroPath){ spelling.steps, place->depth }, sizeof (MillAvroPath));
+  entry->path
+      = g_string_free (g_string_append (spelling.path, spelling.path->len ? "" : "$"), FALSE);
+  entry->name = g_string_free (
+      g_string_append (spelling.name, spelling.name->len ? "" : MILL_AVRO_ROOT_NAME), FALSE);
+  entry->indexed_values = g_string_free (spelling.indexes, FALSE);
+  entry->label = child->index ? g_strconcat ("[", child->index, "]", NULL)
+                              : g_strdup (child->name ? child->name : "$");
+  entry->depth = place->depth;
+  entry->doc = child->doc;
+  entry->types = g_ptr_array_ref (child->types);
+  entry->flags = MILL_AVRO_ONLY_FIELDS | (node->has_whole_record ? 0 : MILL_AVRO_NO_RECORDS);
+  entry->has_children = node->children != NULL;
+  g_ptr_array_add (entries, entry);
 }
 
 /* Fails once the listing is too large, or cancelled. */
 static gboolean
-list_below (Lister *lister, const MillAvroEntry *entry)
+list_below (Lister *lister, const Place *place)
 {
   g_auto (Node) node = { 0 };
   gboolean fits = TRUE;
 
-  open_node (lister, &node, entry);
-  if (node.has_value || !node.children || (lister->mode == MILL_AVRO_LIST_TREE && entry->depth > 0))
+  open_node (lister, &node, place);
+  if (node.has_value || !node.children || (lister->mode == MILL_AVRO_LIST_TREE && place->depth > 0))
     {
       lister->n_entries++;
       if (lister->entries)
-        keep_entry (lister->entries, entry, &node);
+        keep_entry (lister->entries, place, &node);
     }
-  lister->text_bytes += strlen (entry->path);
-  if (lister->n_entries > MILL_LIMIT_COLUMNS || lister->text_bytes > MAX_TEXT_BYTES
+  lister->text_bytes += place->path_bytes;
+  if (lister->n_entries > lister->max_entries || lister->text_bytes > MAX_TEXT_BYTES
       || lister->n_visits > lister->max_visits || g_cancellable_is_cancelled (lister->cancellable))
     return FALSE;
 
@@ -273,10 +321,9 @@ list_below (Lister *lister, const MillAvroEntry *entry)
     g_hash_table_add (lister->open, node.opened->pdata[i]);
   for (guint i = 0; fits && node.children && i < node.children->len; i++)
     {
-      MillAvroEntry *child = new_child_entry (entry, &g_array_index (node.children, Child, i));
+      const Place child = get_child_place (place, &node, i);
 
-      fits = list_below (lister, child);
-      free_entry (child);
+      fits = list_below (lister, &child);
     }
   for (guint i = 0; node.opened && i < node.opened->len; i++)
     g_hash_table_remove (lister->open, node.opened->pdata[i]);
@@ -284,11 +331,45 @@ list_below (Lister *lister, const MillAvroEntry *entry)
 }
 
 static gboolean
-walk (Lister *lister, const MillAvroEntry *root, guint max_depth, GPtrArray *entries)
+walk (Lister *lister, GPtrArray *roots, guint max_depth, GPtrArray *entries)
 {
-  *lister = (Lister){ lister->mode,       lister->unions_by_type, max_depth, lister->open,
-                      lister->max_visits, lister->cancellable,    entries };
-  return list_below (lister, root);
+  lister->max_depth = max_depth;
+  lister->entries = entries;
+  lister->n_entries = lister->text_bytes = lister->n_visits = 0;
+  lister->was_cut = FALSE;
+  return list_below (lister, &(Place){ .child.types = roots });
+}
+
+/* The depth to which a schema is listed that is too large; or 0 if even its root is. */
+static guint
+find_cut (Lister *lister, GPtrArray *roots)
+{
+  guint fitting = 1;
+
+  if (!walk (lister, roots, fitting, NULL))
+    return 0;
+  lister->max_entries = MIN (lister->n_entries + MILL_LIMIT_COLUMNS_WHEN_CUT, MILL_LIMIT_COLUMNS);
+  lister->max_visits
+      = lister->n_visits + lister->max_visits / (MILL_LIMIT_COLUMNS / MILL_LIMIT_COLUMNS_WHEN_CUT);
+
+  /* Double the depth, then halve the gap: shallow walks are the cheap ones. */
+  for (guint too_deep = MAX_DEPTH; fitting + 1 < too_deep;)
+    {
+      const guint depth = MIN (2 * fitting + 1, (fitting + too_deep) / 2);
+
+      *(walk (lister, roots, depth, NULL) ? &fitting : &too_deep) = depth;
+    }
+  return fitting;
+}
+
+static GPtrArray *
+new_root_types (const MillAvroType *const *roots, guint n_roots)
+{
+  GPtrArray *types = g_ptr_array_new ();
+
+  for (guint i = 0; i < n_roots; i++)
+    g_ptr_array_add (types, (gpointer) roots[i]);
+  return types;
 }
 
 static MillAvroListing *
@@ -314,24 +395,15 @@ mill_avro_listing_new (const MillAvroType *const *roots,
                     .unions_by_type = unions_by_type,
                     .open = open,
                     .max_visits = MAX_VISITS * (gsize) n_roots,
-                    .cancellable = cancellable };
-  MillAvroEntry *root = new_root_entry (roots, n_roots);
-  guint fitting = MAX_DEPTH;
+                    .cancellable = cancellable,
+                    .max_entries = MILL_LIMIT_COLUMNS };
+  g_autoptr (GPtrArray) types = new_root_types (roots, n_roots);
+  guint fitting = mode == MILL_AVRO_LIST_ROOT_FIELDS ? 1 : MAX_DEPTH;
 
-  if (n_roots > 0 && !walk (&lister, root, fitting, listing->entries))
-    {
-      /* Double the depth, then halve the gap: shallow walks are the cheap ones. */
-      guint too_deep = MAX_DEPTH;
-
-      for (fitting = 0; fitting + 1 < too_deep;)
-        {
-          const guint depth = MIN (2 * fitting + 1, (fitting + too_deep) / 2);
-          *(walk (&lister, root, depth, NULL) ? &fitting : &too_deep) = depth;
-        }
-      g_ptr_array_set_size (listing->entries, 0);
-      walk (&lister, root, fitting, listing->entries);
-    }
-  free_entry (root);
+  if (!walk (&lister, types, fitting, NULL))
+    fitting = find_cut (&lister, types);
+  if (n_roots > 0 && fitting > 0)
+    walk (&lister, types, fitting, listing->entries);
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
@@ -343,7 +415,7 @@ mill_avro_listing_new (const MillAvroType *const *roots,
           MILL_LIMIT_COLUMNS);
       return NULL;
     }
-  listing->cut_depth = lister.was_cut ? fitting : 0;
+  listing->cut_depth = lister.was_cut && mode != MILL_AVRO_LIST_ROOT_FIELDS ? fitting : 0;
   return g_steal_pointer (&listing);
 }
 
@@ -351,6 +423,36 @@ static gboolean
 leads_to (const char *prefix, const char *path)
 {
   return g_str_has_prefix (path, prefix) && strchr (".[", path[strlen (prefix)]);
+}
+
+/* Goes down from @place, which is spelt @spelt, to @path, and lists what lies there. */
+static void
+list_children (Lister *lister, const Place *place, GString *spelt, const char *path)
+{
+  const gboolean has_arrived = strcmp (spelt->str, path) == 0;
+  const gsize length = spelt->len;
+  g_auto (Node) node = { 0 };
+
+  open_node (lister, &node, place);
+  if (has_arrived && place->depth == 0 && (node.has_value || !node.children))
+    keep_entry (lister->entries, place, &(Node){ 0 });
+  for (guint i = 0; node.children && i < node.children->len; i++)
+    {
+      const Place child = get_child_place (place, &node, i);
+      g_auto (Node) below = { 0 };
+
+      append_step (g_string_truncate (spelt, length), &child.child);
+      if (has_arrived)
+        {
+          open_node (lister, &below, &child);
+          keep_entry (lister->entries, &child, &below);
+        }
+      else if (leads_to (spelt->str, path))
+        {
+          list_children (lister, &child, spelt, path);
+          return;
+        }
+    }
 }
 
 MillAvroListing *
@@ -361,35 +463,14 @@ mill_avro_listing_new_children (const MillAvroType *const *roots,
 {
   MillAvroListing *listing = new_listing ();
   g_autoptr (GHashTable) open = g_hash_table_new (NULL, NULL);
+  g_autoptr (GPtrArray) types = new_root_types (roots, n_roots);
+  g_autoptr (GString) spelt = g_string_new (NULL);
   Lister lister
-      = { MILL_AVRO_LIST_TREE, unions_by_type, MAX_DEPTH, open, MILL_LIMIT_PLAN_OPERATIONS };
+      = { MILL_AVRO_LIST_TREE,        unions_by_type, MAX_DEPTH, open, MILL_LIMIT_PLAN_OPERATIONS,
+          .entries = listing->entries };
 
-  for (MillAvroEntry *entry = new_root_entry (roots, n_roots), *next; entry; entry = next)
-    {
-      const gboolean has_arrived = strcmp (entry->path, path) == 0;
-      g_auto (Node) node = { 0 };
-
-      next = NULL;
-      open_node (&lister, &node, entry);
-      if (has_arrived && entry->depth == 0 && n_roots > 0 && (node.has_value || !node.children))
-        keep_entry (listing->entries, entry, &(Node){ 0 });
-      for (guint i = 0; !next && node.children && i < node.children->len; i++)
-        {
-          MillAvroEntry *child = new_child_entry (entry, &g_array_index (node.children, Child, i));
-          g_auto (Node) below = { 0 };
-
-          if (has_arrived)
-            {
-              open_node (&lister, &below, child);
-              keep_entry (listing->entries, child, &below);
-            }
-          if (!has_arrived && leads_to (child->path, path))
-            next = child;
-          else
-            free_entry (child);
-        }
-      free_entry (entry);
-    }
+  if (n_roots > 0)
+    list_children (&lister, &(Place){ .child.types = types }, spelt, path);
   return listing;
 }
 

@@ -11,7 +11,9 @@ G_BEGIN_DECLS
 
 typedef enum
 {
-  /* The default columns: records flatten, and a collection is one column. */
+  /* The default columns: the root's fields. */
+  MILL_AVRO_LIST_ROOT_FIELDS,
+  /* The flat ones: records flatten, and a collection is one column. */
   MILL_AVRO_LIST_COLUMNS,
   /* Get fields: every leaf, also inside collections. */
   MILL_AVRO_LIST_LEAVES,
@@ -22,6 +24,8 @@ typedef enum
 typedef struct
 {
   char *path;
+  /* The same as a value, until somebody takes it. */
+  MillAvroPath *steps;
   char *name;
   char *indexed_values;
   /* The last step, for a tree. */

@@ -4,6 +4,7 @@
 
 #include "mill-avro-path.h"
 #include "mill-error.h"
+#include "mill-flatten.h"
 #include "mill-limits.h"
 #include "mill-message.h"
 #include "mill-text.h"
@@ -305,6 +306,7 @@ add_name (Parser *parser, MillAvroPath *path, const char *name, gboolean is_last
     return is_last ? set_function (parser, path, name) : fail_unsupported (parser, name);
 
   MillAvroPathSegment *step = add_step (path, MILL_AVRO_PATH_KEY, g_strconcat (".", name, NULL));
+  step->names_branch = is_last && g_str_equal (name, MILL_BRANCH_MEMBER);
   if (!g_str_equal (name, "@index") && !g_str_equal (name, "@key"))
     return set_key (parser, step, name);
 

@@ -37,6 +37,8 @@ typedef struct
   char *text;
   /* A key that is the same for every row. */
   char *key;
+  /* It is `.@type`, which names the live branch wherever it is no field or key. */
+  gboolean names_branch;
   /* Or one that lookup fields fill in: literal text and variable names in turn, starting and ending
    * with literal text. */
   char **parts;

@@ -12,12 +12,19 @@ clear_level (gpointer level)
   g_free (((MillAvroLevel *) level)->text);
 }
 
+static void
+clear_column (gpointer column)
+{
+  g_clear_pointer (&((MillAvroColumn *) column)->tree, mill_avro_tree_free);
+}
+
 MillAvroProjection *
 mill_avro_projection_new (void)
 {
   MillAvroProjection *projection = g_new0 (MillAvroProjection, 1);
 
   projection->columns = g_array_new (FALSE, TRUE, sizeof (MillAvroColumn));
+  g_array_set_clear_func (projection->columns, clear_column);
   projection->levels = g_array_new (FALSE, TRUE, sizeof (MillAvroLevel));
   g_array_set_clear_func (projection->levels, clear_level);
   g_array_set_size (projection->levels, 1);
@@ -164,4 +171,26 @@ mill_avro_projection_finish (MillAvroProjection *projection,
       children[level->parent] = i;
     }
   return TRUE;
+}
+
+static void
+number_nodes (MillAvroProjection *projection, MillAvroNode *node, guint level)
+{
+  node->number = projection->columns->len + projection->n_nodes++;
+  if (node->kind == MILL_AVRO_NODE_ARRAY || node->kind == MILL_AVRO_NODE_MAP)
+    {
+      g_array_append_vals (projection->levels, &(MillAvroLevel){ level, TRUE }, 1);
+      level = node->level = projection->levels->len - 1;
+    }
+  for (guint i = 0; i < node->field->n_children; i++)
+    number_nodes (projection, node->children->pdata[i], level);
+}
+
+void
+mill_avro_projection_nest (MillAvroProjection *projection, guint index, MillAvroNode *tree)
+{
+  MillAvroColumn *column = &g_array_index (projection->columns, MillAvroColumn, index);
+
+  column->tree = tree;
+  number_nodes (projection, tree, column->value_level);
 }

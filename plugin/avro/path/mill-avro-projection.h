@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mill-avro-column-tree.h"
 #include "mill-avro-path.h"
 
 G_BEGIN_DECLS
@@ -31,10 +32,12 @@ typedef struct
   /* The innermost expansion, and the innermost list below that. Without one they are the same. */
   guint row_level;
   guint value_level;
+  /* The structure of each value that the path finds, or NULL where those go in a flat column. */
+  MillAvroNode *tree;
 } MillAvroColumn;
 
-/* Level 0 is the records. Each other is the elements under one `[*]` or `[:]`, and comes after its
- * parent. */
+/* Level 0 is the records. Each other is the elements under one `[*]` or `[:]`, or those of a
+ * collection in a column's tree, and comes after its parent. */
 typedef struct
 {
   guint parent;
@@ -51,6 +54,8 @@ typedef struct
   /* The columns that go out, and after them the probes of filters. */
   GArray *columns;
   guint n_outputs;
+  /* The nodes of all trees, which are numbered after the columns. */
+  guint n_nodes;
   GArray *levels;
   /* The parts of each distinct key that lookup fields fill in. */
   GPtrArray *operands;
@@ -71,6 +76,17 @@ gboolean mill_avro_projection_add (MillAvroProjection *projection,
 gboolean mill_avro_projection_finish (MillAvroProjection *projection,
                                       MillAvroSiblings siblings,
                                       GError **error);
+
+/* After that, and before the projection is shared: makes a column nested. Takes @tree. */
+void mill_avro_projection_nest (MillAvroProjection *projection, guint index, MillAvroNode *tree);
+
+/* Whether @column is null where its path ends on @type. */
+static inline gboolean
+mill_avro_column_leaves_out (const MillAvroColumn *column, const MillAvroType *type)
+{
+  return (column->flags & MILL_AVRO_NO_RECORDS) && type->kind == MILL_AVRO_RECORD
+         && mill_avro_type_is_container (type);
+}
 
 static inline const MillAvroColumn *
 mill_avro_projection_get_column (const MillAvroProjection *projection, guint index)

@@ -4,7 +4,6 @@
 #include "config.h"
 
 #include "mill-avro-compiler-private.h"
-#include "mill-avro-logical.h"
 #include "mill-limits.h"
 
 /* Wants that take the same step. */
@@ -111,22 +110,10 @@ get_rule (MillAvroCompiler *compiler, const MillAvroPathSegment *step)
 }
 
 static void
-note_marked (MillAvroEmitter *emitter, guint32 slot)
-{
-  const guint32 pair[] = { emitter->level, slot };
-
-  g_array_append_vals (emitter->compiler->marked, pair, 2);
-}
-
-static void
 add_origin (MillAvroEmitter *emitter, MillAvroWant want, MillAvroOrigin origin)
 {
-  origin.field = origin.is_json ? mill_field_new ("", MILL_STORAGE_UTF8)
-                 : origin.type  ? mill_avro_logical_new_field (origin.type, "")
-                                : mill_field_new ("", MILL_STORAGE_INT64);
   emitter->compiler->reaches[want.column].has_arrived = TRUE;
-  emitter->compiler->effort++;
-  g_array_append_val (emitter->compiler->plan->origins[want.column], origin);
+  mill_avro_compiler_add_origin (emitter->compiler, want.column, origin);
 }
 
 /* Gives the columns of @wants a new slot, which holds a value of @type. */
@@ -140,8 +127,7 @@ add_slot (MillAvroEmitter *emitter,
   if (!wants)
     return MILL_AVRO_NO_SLOT;
 
-  const guint32 slot = emitter->compiler->plan->tables[emitter->level].n_slots++;
-  note_marked (emitter, slot);
+  const guint32 slot = mill_avro_emit_new_slot (emitter);
   for (guint i = 0; i < wants->len; i++)
     add_origin (emitter, get_want (wants, i),
                 (MillAvroOrigin){ slot, type, !is_optional && !emitter->is_conditional, is_json });
@@ -173,9 +159,7 @@ split_wants (MillAvroEmitter *emitter,
           else
             add_want (going_on, want, 0);
         }
-      else if (type->kind == MILL_AVRO_NULL
-               || ((column->flags & MILL_AVRO_NO_RECORDS) && type->kind == MILL_AVRO_RECORD
-                   && mill_avro_type_is_container (type)))
+      else if (type->kind == MILL_AVRO_NULL || mill_avro_column_leaves_out (column, type))
         emitter->compiler->reaches[want.column].has_arrived = TRUE;
       else
         add_want (ending, want, 0);
@@ -299,14 +283,7 @@ emit_expansion (MillAvroEmitter *emitter, const MillAvroType *type, const Group 
     mill_avro_emit_value (&element, &mill_avro_key_type,
                           add_slot (&element, keys, &mill_avro_key_type, FALSE, FALSE));
   mill_avro_compile (&element, type->item, values);
-
-  MillAvroRoutine *routine = mill_avro_emit_finish (&element);
-  MillAvroOp *op = mill_avro_emit (emitter, MILL_AVRO_OP_EXPAND);
-  routine->table = table;
-  op->routine = routine;
-  op->size = element.level;
-  note_marked (emitter, table->link_slot);
-  note_marked (emitter, table->link_slot + 1);
+  mill_avro_emit_expansion (emitter, &element);
 }
 
 static void
@@ -526,7 +503,7 @@ index_wants (MillAvroEmitter *emitter,
       const MillAvroWant want = get_want (wants, i);
       const MillAvroPathSegment *step = get_step (emitter, want);
 
-      if (!step || !step->key || goes_by_type (emitter, want, type->declared))
+      if (!step || !step->key || step->names_branch || goes_by_type (emitter, want, type->declared))
         add_want (others, want, 0);
       else
         add_to_group (by_key, g_strdup (step->key), step,
@@ -555,6 +532,70 @@ new_record_wants (MillAvroEmitter *emitter,
   return own;
 }
 
+/* Whether `@type` can mean a field or key of @type's one branch. */
+static gboolean
+may_have_member (const MillAvroType *type, const char *name)
+{
+  const MillAvroType *only = type = type->declared;
+
+  for (guint i = 0, n_values = 0; type->kind == MILL_AVRO_UNION && i < type->n_members; i++)
+    if (type->branches[i]->kind != MILL_AVRO_NULL)
+      only = n_values++ == 0 ? type->branches[i] : type;
+  return only->kind == MILL_AVRO_MAP
+         || (only->kind == MILL_AVRO_RECORD && mill_avro_type_find_member (only, name) >= 0);
+}
+
+/* Whether @want takes a value of @type as a whole, in a pass of its own: for a nested column, or
+ * for the name of its branch. */
+static gboolean
+takes_own_pass (const MillAvroEmitter *emitter, const MillAvroType *type, MillAvroWant want)
+{
+  const MillAvroPathSegment *step = get_step (emitter, want);
+
+  return step ? step->names_branch && !may_have_member (type, step->key)
+              : get_column (emitter, want)->tree != NULL;
+}
+
+static gboolean
+has_own_pass (const MillAvroEmitter *emitter, const MillAvroType *type, const GArray *wants)
+{
+  for (guint i = 0; wants && i < wants->len; i++)
+    if (takes_own_pass (emitter, type, get_want (wants, i)))
+      return TRUE;
+  return FALSE;
+}
+
+/* Every pass but the last goes back to the start of the value. */
+static void
+compile_own_passes (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants)
+{
+  g_autoptr (GArray) others = NULL;
+
+  for (guint i = 0; i < wants->len; i++)
+    {
+      const MillAvroWant want = get_want (wants, i);
+      MillAvroEmitter peek = { emitter->compiler, .level = emitter->level,
+                               .is_conditional = emitter->is_conditional };
+
+      if (!takes_own_pass (emitter, type, want))
+        {
+          add_want (&others, want, 0);
+          continue;
+        }
+      if (get_step (emitter, want))
+        mill_avro_compile_branch_name (&peek, type, want.column);
+      else if (others || i + 1 < wants->len)
+        mill_avro_compile_tree (&peek, type, want.column);
+      else
+        {
+          mill_avro_compile_tree (emitter, type, want.column);
+          return;
+        }
+      mill_avro_emit (emitter, MILL_AVRO_OP_PEEK)->routine = mill_avro_emit_finish (&peek);
+    }
+  mill_avro_compile (emitter, type, others);
+}
+
 static void
 compile_union (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants)
 {
@@ -567,17 +608,19 @@ compile_union (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants
       g_autoptr (GArray) ending = NULL;
 
       if (!optional)
-        mill_avro_compile (emitter, type->branches[0], own);
-      else
+        {
+          mill_avro_compile (emitter, type->branches[0], own);
+          return;
+        }
+      if (!has_own_pass (emitter, optional, own))
         {
           split_wants (emitter, optional, own, &ending, NULL);
           mill_avro_emit_value (emitter, type, add_slot (emitter, ending, optional, TRUE, FALSE));
+          return;
         }
-      return;
     }
 
-  MillAvroCase *cases
-      = mill_avro_compiler_keep (emitter->compiler, g_new0 (MillAvroCase, type->n_members + 1));
+  MillAvroCase *cases = mill_avro_compiler_new_cases (emitter->compiler, type);
   g_autoptr (GHashTable) by_key = new_groups ();
   g_autoptr (GArray) others = NULL;
 
@@ -595,25 +638,7 @@ compile_union (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants
       else
         cases[i].routine = compile_routine (emitter, type->branches[i], own);
     }
-
-  MillAvroOp *op = mill_avro_emit (emitter, MILL_AVRO_OP_UNION);
-  op->size = type->n_members;
-  op->cases = cases;
-}
-
-static void
-compile_constant (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants)
-{
-  MillBuffer *constants = &emitter->compiler->plan->constants;
-  const MillAvroRoutine *routine = compile_routine (emitter, type->item, wants);
-  MillAvroOp *op = mill_avro_emit (emitter, MILL_AVRO_OP_CONSTANT);
-
-  op->routine = routine;
-  op->size = (guint32) constants->size_bytes;
-  emitter->compiler->effort += type->size_bytes / 64;
-  /* One more byte, so that the plan has constants even if this one takes none. */
-  mill_buffer_append (constants, type->constant, type->size_bytes);
-  mill_buffer_append_byte (constants, 0);
+  mill_avro_emit_union (emitter, type, cases);
 }
 
 static void
@@ -654,10 +679,12 @@ mill_avro_compile (MillAvroEmitter *emitter, const MillAvroType *type, GArray *w
   else if (emitter->compiler->effort++ > MILL_LIMIT_PLAN_OPERATIONS
            || g_cancellable_is_cancelled (emitter->compiler->options->cancellable))
     return;
+  else if (has_own_pass (emitter, type, wants))
+    compile_own_passes (emitter, type, wants);
   else if (type->kind == MILL_AVRO_UNION)
     compile_union (emitter, type, wants);
   else if (type->kind == MILL_AVRO_CONSTANT)
-    compile_constant (emitter, type, wants);
+    mill_avro_emit_constant (emitter, type, compile_routine (emitter, type->item, wants));
   else
     {
       split_wants (emitter, type, wants, &ending, &going_on);

@@ -5,7 +5,8 @@
 G_BEGIN_DECLS
 
 /* What the parts of the compiler share: mill-avro-emit.c writes operations and passes over values,
- * mill-avro-compile.c follows paths, and mill-avro-plan.c drives both and explains what is missing.
+ * mill-avro-compile.c follows paths, mill-avro-compile-tree.c goes on into nested columns, and
+ * mill-avro-plan.c drives both and explains what is missing.
  */
 
 /* A column whose path has been followed up to a step. */
@@ -22,6 +23,16 @@ typedef struct
   guint step;
   const MillAvroType *type;
 } MillAvroReach;
+
+/* Something of a schema for which the tree of a column has no place. */
+typedef struct
+{
+  guint column;
+  const MillAvroNode *node;
+  /* The name that @node lacks, or NULL. */
+  const char *member;
+  const MillAvroType *type;
+} MillAvroLoss;
 
 typedef struct
 {
@@ -40,6 +51,8 @@ typedef struct
   gsize effort;
   /* The records that are being written into their parents. */
   guint n_inlined;
+  /* The first, if its type is not NULL. */
+  MillAvroLoss loss;
 } MillAvroCompiler;
 
 /* A routine while it is written. */
@@ -50,12 +63,21 @@ typedef struct
   guint level;
   /* It does not run for every row of its level. */
   gboolean is_conditional;
+  /* Its rows are the elements of a nested column. */
+  gboolean is_element;
   guint depth;
   guint max_depth;
   gsize unchecked_bytes;
 } MillAvroEmitter;
 
 gpointer mill_avro_compiler_keep (MillAvroCompiler *compiler, gpointer memory);
+
+/* One for each branch of the union @type. */
+MillAvroCase *mill_avro_compiler_new_cases (MillAvroCompiler *compiler, const MillAvroType *type);
+
+/* Adds an origin to the column or node of that @number, and returns its field. */
+const MillField *
+mill_avro_compiler_add_origin (MillAvroCompiler *compiler, guint number, MillAvroOrigin origin);
 
 /* The result is valid until the next operation is emitted. */
 MillAvroOp *mill_avro_emit (MillAvroEmitter *emitter, guint code);
@@ -70,6 +92,23 @@ void mill_avro_emit_value (MillAvroEmitter *emitter, const MillAvroType *type, g
 void mill_avro_emit_skip (MillAvroEmitter *emitter, const MillAvroType *type);
 void mill_avro_emit_enter (MillAvroEmitter *emitter);
 
+/* A slot in the emitter's level, which the caller has an operation mark. */
+guint32 mill_avro_emit_new_slot (MillAvroEmitter *emitter);
+
+/* Marks @slot, and passes nothing. Unlike MILL_AVRO_OP_MARK it leaves a routine flat. */
+void mill_avro_emit_presence (MillAvroEmitter *emitter, guint32 slot);
+void mill_avro_emit_union (MillAvroEmitter *emitter,
+                           const MillAvroType *type,
+                           const MillAvroCase *cases);
+
+/* Runs @routine over the bytes of the default @type. */
+void mill_avro_emit_constant (MillAvroEmitter *emitter,
+                              const MillAvroType *type,
+                              const MillAvroRoutine *routine);
+
+/* Finishes @element, and runs it for each item of a collection, in a new row of its level. */
+void mill_avro_emit_expansion (MillAvroEmitter *emitter, MillAvroEmitter *element);
+
 /* The routine that passes over @type. It may be empty until mill_avro_compiler_write_skips(). */
 const MillAvroRoutine *mill_avro_compiler_get_skip (MillAvroCompiler *compiler,
                                                     const MillAvroType *type);
@@ -81,6 +120,14 @@ void mill_avro_compile (MillAvroEmitter *emitter, const MillAvroType *type, GArr
 
 /* The same, where the columns want the value's JSON text whatever it is. */
 void mill_avro_compile_whole (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants);
+
+/* Passes over a value of @type, and marks its parts for the tree of @column. */
+void mill_avro_compile_tree (MillAvroEmitter *emitter, const MillAvroType *type, guint column);
+
+/* Marks the name of the live branch of a value of @type for @column. It may stop within the value.
+ */
+void
+mill_avro_compile_branch_name (MillAvroEmitter *emitter, const MillAvroType *type, guint column);
 
 /* The type of a map's keys. */
 extern const MillAvroType mill_avro_key_type;

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "mill-avro-compiler-private.h"
+#include "mill-avro-logical.h"
 
 /* A record that is only passed over is written into its parent's routine while the plan is small.
  * Beyond that it is called, so that reused types never unfold. */
@@ -18,6 +19,26 @@ mill_avro_compiler_keep (MillAvroCompiler *compiler, gpointer memory)
 {
   g_ptr_array_add (compiler->plan->memory, memory);
   return memory;
+}
+
+MillAvroCase *
+mill_avro_compiler_new_cases (MillAvroCompiler *compiler, const MillAvroType *type)
+{
+  return mill_avro_compiler_keep (compiler, g_new0 (MillAvroCase, type->n_members + 1));
+}
+
+const MillField *
+mill_avro_compiler_add_origin (MillAvroCompiler *compiler, guint number, MillAvroOrigin origin)
+{
+  if (origin.is_json)
+    origin.field = mill_field_new ("", MILL_STORAGE_UTF8);
+  else if (!origin.type)
+    origin.field = mill_field_new ("", MILL_STORAGE_INT64);
+  else if (!mill_avro_type_is_container (origin.type))
+    origin.field = mill_avro_logical_new_field (origin.type, "");
+  compiler->effort++;
+  g_array_append_val (compiler->plan->origins[number], origin);
+  return origin.field;
 }
 
 MillAvroOp *
@@ -62,6 +83,70 @@ mill_avro_emit_enter (MillAvroEmitter *emitter)
 {
   emitter->depth++;
   emitter->max_depth = MAX (emitter->max_depth, emitter->depth);
+}
+
+static void
+note_marked (MillAvroEmitter *emitter, guint32 slot)
+{
+  const guint32 pair[] = { emitter->level, slot };
+
+  g_array_append_vals (emitter->compiler->marked, pair, 2);
+}
+
+guint32
+mill_avro_emit_new_slot (MillAvroEmitter *emitter)
+{
+  const guint32 slot = emitter->compiler->plan->tables[emitter->level].n_slots++;
+
+  note_marked (emitter, slot);
+  return slot;
+}
+
+void
+mill_avro_emit_presence (MillAvroEmitter *emitter, guint32 slot)
+{
+  static const MillAvroType nothing = { .kind = MILL_AVRO_FIXED, .wire = MILL_AVRO_FIXED };
+
+  mill_avro_emit_value (emitter, &nothing, slot);
+}
+
+void
+mill_avro_emit_union (MillAvroEmitter *emitter, const MillAvroType *type, const MillAvroCase *cases)
+{
+  MillAvroOp *op = mill_avro_emit (emitter, MILL_AVRO_OP_UNION);
+
+  op->size = type->n_members;
+  op->cases = cases;
+}
+
+void
+mill_avro_emit_constant (MillAvroEmitter *emitter,
+                         const MillAvroType *type,
+                         const MillAvroRoutine *routine)
+{
+  MillBuffer *constants = &emitter->compiler->plan->constants;
+  MillAvroOp *op = mill_avro_emit (emitter, MILL_AVRO_OP_CONSTANT);
+
+  op->routine = routine;
+  op->size = (guint32) constants->size_bytes;
+  emitter->compiler->effort += type->size_bytes / 64;
+  /* One more byte, so that the plan has constants even if this one takes none. */
+  mill_buffer_append (constants, type->constant, type->size_bytes);
+  mill_buffer_append_byte (constants, 0);
+}
+
+void
+mill_avro_emit_expansion (MillAvroEmitter *emitter, MillAvroEmitter *element)
+{
+  const MillAvroTable *table = &emitter->compiler->plan->tables[element->level];
+  MillAvroRoutine *routine = mill_avro_emit_finish (element);
+  MillAvroOp *op = mill_avro_emit (emitter, MILL_AVRO_OP_EXPAND);
+
+  routine->table = table;
+  op->routine = routine;
+  op->size = element->level;
+  note_marked (emitter, table->link_slot);
+  note_marked (emitter, table->link_slot + 1);
 }
 
 const MillAvroType *
@@ -163,17 +248,13 @@ skip_fields (MillAvroEmitter *emitter, const MillAvroType *type)
 static void
 skip_union (MillAvroEmitter *emitter, const MillAvroType *type)
 {
-  MillAvroCase *cases
-      = mill_avro_compiler_keep (emitter->compiler, g_new0 (MillAvroCase, type->n_members + 1));
+  MillAvroCase *cases = mill_avro_compiler_new_cases (emitter->compiler, type);
 
   for (guint i = 0; i < type->n_members; i++)
     if (type->branches[i]->kind != MILL_AVRO_NULL)
       cases[i].routine = mill_avro_compiler_get_skip (emitter->compiler, type->branches[i]);
   emitter->compiler->effort += type->n_members;
-
-  MillAvroOp *op = mill_avro_emit (emitter, MILL_AVRO_OP_UNION);
-  op->size = type->n_members;
-  op->cases = cases;
+  mill_avro_emit_union (emitter, type, cases);
 }
 
 static void

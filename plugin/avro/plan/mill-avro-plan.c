@@ -30,8 +30,9 @@ new_empty_plan (MillAvroSchema *schema, const MillAvroProjection *projection)
   plan->n_columns = projection->columns->len;
   plan->memory = g_ptr_array_new_with_free_func (g_free);
   plan->lookup_rules = g_ptr_array_new_with_free_func (free_rule);
-  plan->origins = g_new (GArray *, plan->n_columns);
-  for (guint i = 0; i < plan->n_columns; i++)
+  plan->n_origins = plan->n_columns + projection->n_nodes;
+  plan->origins = g_new (GArray *, plan->n_origins);
+  for (guint i = 0; i < plan->n_origins; i++)
     {
       plan->origins[i] = g_array_new (FALSE, FALSE, sizeof (MillAvroOrigin));
       g_array_set_clear_func (plan->origins[i], clear_origin);
@@ -52,7 +53,7 @@ new_empty_plan (MillAvroSchema *schema, const MillAvroProjection *projection)
 void
 mill_avro_plan_free (MillAvroPlan *plan)
 {
-  for (guint i = 0; i < plan->n_columns; i++)
+  for (guint i = 0; i < plan->n_origins; i++)
     g_array_unref (plan->origins[i]);
   g_free (plan->origins);
   g_free (plan->tables);
@@ -156,6 +157,29 @@ check_columns (const MillAvroCompiler *compiler, GError **error)
   return TRUE;
 }
 
+static gboolean
+check_nothing_lost (const MillAvroCompiler *compiler, GError **error)
+{
+  const MillAvroLoss *loss = &compiler->loss;
+
+  if (!loss->type)
+    return TRUE;
+
+  const MillAvroPath *path
+      = mill_avro_projection_get_column (compiler->plan->projection, loss->column)->path;
+  g_autofree char *column = mill_avro_path_describe (path, path->n_steps);
+  g_autofree char *node = mill_avro_node_dup_path (loss->node);
+  g_autofree char *whole = g_strconcat (column, node, loss->member ? "." : "", loss->member, NULL);
+  g_autofree char *quoted = mill_message_quote (whole, -1);
+  g_autofree char *type = mill_avro_type_describe (loss->type);
+
+  g_set_error (
+      error, MILL_ERROR, MILL_ERROR_FAILED,
+      _ ("its schema has %s of type %s, which the columns of the first schema would lose; give a reader's schema, or read the column as JSON text with the type String"),
+      quoted, type);
+  return FALSE;
+}
+
 static void
 compile_root (MillAvroCompiler *compiler)
 {
@@ -205,7 +229,9 @@ mill_avro_plan_new (MillAvroSchema *schema,
       return NULL;
     }
   mill_avro_compiler_write_skips (&compiler);
-  return check_columns (&compiler, error) ? g_steal_pointer (&plan) : NULL;
+  return check_nothing_lost (&compiler, error) && check_columns (&compiler, error)
+             ? g_steal_pointer (&plan)
+             : NULL;
 }
 
 static MillField *

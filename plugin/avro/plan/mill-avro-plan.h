@@ -126,7 +126,9 @@ typedef struct
   /* It is marked in every row of its table but row 0. */
   gboolean is_always;
   gboolean is_json;
-  /* The column that holds it as it is. */
+  /* Its branch among the tags of its column, or 0. */
+  guint8 tag;
+  /* The column that holds it as it is; NULL for the record of a nested column. */
   MillField *field;
 } MillAvroOrigin;
 
@@ -157,13 +159,14 @@ typedef struct
   const MillAvroRoutine *root;
   const MillAvroRoutine *skip;
   MillAvroTable *tables;
-  /* For each column, an array of MillAvroOrigin. */
+  /* For each column, and then each node of their trees, an array of MillAvroOrigin. */
   GArray **origins;
   MillBuffer constants;
   GPtrArray *lookup_rules;
 
   /*< private >*/
   guint n_columns;
+  guint n_origins;
   GPtrArray *memory;
 } MillAvroPlan;
 
