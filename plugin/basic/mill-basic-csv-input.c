@@ -27,6 +27,7 @@ struct _MillCsvInput
   gboolean allow_short_rows;
   char *file_name_column;
   char *row_number_column;
+  MillBasicFieldError field_error;
   gboolean pdi;
 
   MillCsvOptions options;
@@ -96,6 +97,7 @@ static const MillSetting settings[] = {
   { "row-number-column", N_ ("Row number column"),
     N_ ("Adds a column of this name that counts each file’s rows from 1."), MILL_SETTING_TEXT,
     AT (row_number_column) },
+  MILL_BASIC_FIELD_ERROR_SETTING (AT (field_error)),
   { "pdi", N_ ("As in PDI"),
     N_ ("Fields that the header lacks go by position, empty text is null, and rejected rows keep their types."),
     MILL_SETTING_BOOLEAN, AT (pdi), MILL_SETTING_HIDDEN },
@@ -272,6 +274,8 @@ emit_batch (MillCsvInput *self, GCancellable *cancellable, GError **error)
 
   if (text == NULL)
     return FALSE;
+  if (self->field_error == MILL_BASIC_FIELD_ERROR_NULL)
+    mill_basic_recast_allow_nulls (self->recast, step);
   all = mill_basic_recast_apply (self->recast, text, faults);
   good = mill_basic_drop_faults (all, faults);
   for (guint i = 0; i < faults->len; i++)
@@ -279,6 +283,12 @@ emit_batch (MillCsvInput *self, GCancellable *cancellable, GError **error)
       const MillBasicFault *fault = &g_array_index (faults, MillBasicFault, i);
       g_autofree char *reason = mill_csv_file_explain (self->file, fault);
 
+      if (!mill_step_has_error_hop (step) && fault->column != NULL
+          && self->field_error == MILL_BASIC_FIELD_ERROR_SKIP)
+        {
+          mill_step_count_faults (step, fault->column, MILL_FAULT_ROW_SKIPPED, 1, reason);
+          continue;
+        }
       if (!mill_step_has_error_hop (step))
         {
           g_set_error (
@@ -286,7 +296,7 @@ emit_batch (MillCsvInput *self, GCancellable *cancellable, GError **error)
               fault->column == NULL
                   ? "%s"
                   : _ (
-                      "%s; for another spelling set the field’s “format”, “decimal” or “grouping”, and for bad rows add an error hop"),
+                      "%s; for another spelling set the field’s “format”, “decimal” or “grouping”; for bad rows add an error hop, or set “field-error” to null"),
               reason);
           return FALSE;
         }

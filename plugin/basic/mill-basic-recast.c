@@ -20,6 +20,8 @@ struct _MillBasicRecast
 {
   MillLayout *to;
   Part *parts;
+  /* Counts the values that become null, if they may. */
+  MillStep *counter;
 };
 
 void
@@ -234,9 +236,19 @@ mill_basic_recast_free (MillBasicRecast *recast)
 }
 
 void
+mill_basic_recast_allow_nulls (MillBasicRecast *recast, MillStep *step)
+{
+  recast->counter = step;
+}
+
+void
 mill_basic_recast_round (MillBasicRecast *recast, guint index)
 {
-  recast->parts[index].rounds = TRUE;
+  Part *part = &recast->parts[index];
+
+  part->rounds = TRUE;
+  if (part->converter != NULL)
+    mill_converter_allow_rounding (part->converter);
 }
 
 /* A half goes up, as with Java's Math.round(). */
@@ -281,7 +293,10 @@ mill_basic_recast_apply (MillBasicRecast *recast, MillBatch *from, GArray *fault
       const Part *part = &recast->parts[i];
       MillColumn *source = from->columns[part->source];
       g_autoptr (MillColumn) column
-          = part->rounds ? new_rounded (source) : mill_column_ref (source);
+          = part->rounds
+                    && mill_layout_get_field (from->layout, part->source)->type == MILL_ROW_NUMBER
+                ? new_rounded (source)
+                : mill_column_ref (source);
 
       if (part->converter == NULL)
         {
@@ -297,6 +312,15 @@ mill_basic_recast_apply (MillBasicRecast *recast, MillBatch *from, GArray *fault
 
           if (is_faulty[fault.row])
             continue;
+          if (recast->counter != NULL)
+            {
+              g_autofree char *example
+                  = j == 0 ? mill_converter_explain (part->converter, column, fault.row) : NULL;
+
+              mill_step_count_faults (recast->counter, mill_layout_get_field (to->layout, i)->name,
+                                      MILL_FAULT_MADE_NULL, 1, example);
+              continue;
+            }
           is_faulty[fault.row] = TRUE;
           fault.column = mill_layout_get_field (from->layout, part->source)->name;
           fault.reason = mill_converter_explain (part->converter, column, fault.row);

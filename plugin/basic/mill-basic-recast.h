@@ -23,7 +23,20 @@ G_BEGIN_DECLS
 #define MILL_BASIC_TRIM_COLUMN \
   { "trim", N_("Trim"), N_("Where a String loses its spaces, even inside quotes."), \
     MILL_SETTING_CHOICE, .choices = (const char *const[]){ "none", "left", "right", "both", NULL } }
+
+/* The setting for a MillBasicFieldError. */
+#define MILL_BASIC_FIELD_ERROR_SETTING(offset) \
+  { "field-error", N_("Values that do not convert"), \
+    N_("What becomes of a value that does not convert, or of its row."), MILL_SETTING_CHOICE, \
+    offset, .choices = (const char *const[]){ "fail", "null", "skip", NULL } }
 /* clang-format on */
+
+typedef enum
+{
+  MILL_BASIC_FIELD_ERROR_FAIL,
+  MILL_BASIC_FIELD_ERROR_NULL,
+  MILL_BASIC_FIELD_ERROR_SKIP,
+} MillBasicFieldError;
 
 void mill_basic_read_trim (const char *choice, gboolean *trims_left, gboolean *trims_right);
 
@@ -85,7 +98,11 @@ MillBasicRecast *mill_basic_recast_new (MillLayout *from,
                                         GError **error);
 void mill_basic_recast_free (MillBasicRecast *recast);
 
-/* Makes the Numbers for column @index of the result whole before they are converted. */
+/* A value that does not convert is then no fault of its row: @step only counts it. */
+void mill_basic_recast_allow_nulls (MillBasicRecast *recast, MillStep *step);
+
+/* For column @index of the result: Numbers are made whole before they are converted, and an Integer
+ * becomes the nearest Number. */
 void mill_basic_recast_round (MillBasicRecast *recast, guint index);
 
 /* Returns every row of @from, with null for a value that does not convert. Afterwards @faults holds

@@ -22,6 +22,7 @@ struct _MillSelectValues
   MillTable *fields;
   Others others;
   GStrv remove;
+  MillBasicFieldError field_error;
 
   MillBasicRecast *recast;
   guint64 n_rows;
@@ -33,7 +34,8 @@ static const MillSetting field_columns[] = {
   { "name", N_ ("Name"), N_ ("The incoming field."), .flags = MILL_SETTING_FIELD_NAME },
   { "rename", N_ ("Rename to"), N_ ("Its new name.") },
   MILL_BASIC_TYPE_COLUMNS,
-  { "round", N_ ("Round"), N_ ("Rounds a Number to the nearest whole one, a half upwards."),
+  { "round", N_ ("Round"),
+    N_ ("Rounds a Number to the nearest whole one, a half upwards; or an Integer to the nearest Number."),
     MILL_SETTING_BOOLEAN },
   { NULL },
 };
@@ -49,6 +51,7 @@ static const MillSetting settings[] = {
     MILL_SETTING_CHOICE, G_STRUCT_OFFSET (MillSelectValues, others), .choices = others_choices },
   { "remove", N_ ("Remove"), N_ ("The incoming fields to leave out."), MILL_SETTING_LIST,
     G_STRUCT_OFFSET (MillSelectValues, remove), MILL_SETTING_FIELD_NAME },
+  MILL_BASIC_FIELD_ERROR_SETTING (G_STRUCT_OFFSET (MillSelectValues, field_error)),
   { NULL },
 };
 
@@ -156,15 +159,23 @@ describe (MillStep *step, MillLayout *input, GCancellable *cancellable, GError *
       = mill_basic_recast_new (input, layout, sources, mill_step_get_timezone (step), error);
   if (self->recast == NULL)
     return FALSE;
+  if (self->field_error == MILL_BASIC_FIELD_ERROR_NULL)
+    mill_basic_recast_allow_nulls (self->recast, step);
 
   for (guint i = 0; i < picks->len; i++)
     {
+      const MillRowType type = mill_layout_get_field (input, sources[i])->type;
       const int line = g_array_index (picks, Pick, i).line;
 
       if (line < 0 || *mill_table_get (self->fields, line, "round") == '\0')
         continue;
-      if (mill_layout_get_field (input, sources[i])->type != MILL_ROW_NUMBER)
-        return mill_fail (error, _ ("fields: line %u: only a Number can be rounded"), line + 1U);
+      if (type != MILL_ROW_NUMBER
+          && !(type == MILL_ROW_INTEGER
+               && mill_layout_get_field (layout, i)->type == MILL_ROW_NUMBER))
+        return mill_fail (
+            error,
+            _ ("fields: line %u: only a Number, or an Integer that becomes one, can be rounded"),
+            line + 1U);
       mill_basic_recast_round (self->recast, i);
     }
   return mill_step_set_layout (step, layout, error);
@@ -182,16 +193,23 @@ process (MillStep *step, MillBatch *batch, GCancellable *cancellable, GError **e
     {
       const MillBasicFault *fault = &g_array_index (faults, MillBasicFault, i);
 
-      if (!mill_step_has_error_hop (step))
+      if (mill_step_has_error_hop (step))
+        {
+          if (!mill_step_reject (step, batch, fault->row, fault->column, fault->reason, error))
+            return FALSE;
+        }
+      else if (self->field_error == MILL_BASIC_FIELD_ERROR_SKIP)
+        mill_step_count_faults (step, fault->column, MILL_FAULT_ROW_SKIPPED, 1, fault->reason);
+      else
         {
           g_autofree char *column = mill_message_quote (fault->column, -1);
 
-          g_set_error (error, MILL_ERROR, MILL_ERROR_DATA, _ ("row %llu, column %s: %s"),
-                       (unsigned long long) self->n_rows + fault->row + 1, column, fault->reason);
+          g_set_error (
+              error, MILL_ERROR, MILL_ERROR_DATA,
+              _ ("row %llu, column %s: %s; with the step’s field-error set to null, such a value becomes null"),
+              (unsigned long long) self->n_rows + fault->row + 1, column, fault->reason);
           return FALSE;
         }
-      if (!mill_step_reject (step, batch, fault->row, fault->column, fault->reason, error))
-        return FALSE;
     }
   self->n_rows += batch->n_rows;
   return mill_step_emit (step, good, error);

@@ -165,8 +165,10 @@ change_field (Selection *selection, xmlNode *xml)
       column->type = type;
       column->is_day = FALSE;
       mill_kettle_put_text (line, "type", mill_kettle_get_row_type (type));
-      mill_kettle_put_flag (line, "round",
-                            from.type == MILL_KETTLE_NUMBER && type == MILL_KETTLE_INTEGER);
+      mill_kettle_put_flag (
+          line, "round",
+          (from.type == MILL_KETTLE_NUMBER && type == MILL_KETTLE_INTEGER)
+              || (from.type == MILL_KETTLE_INTEGER && type == MILL_KETTLE_NUMBER));
       if (type == MILL_KETTLE_STRING)
         mill_kettle_put_printing (line, &from);
       else if (from.type == MILL_KETTLE_STRING || from.type == MILL_KETTLE_NONE)
