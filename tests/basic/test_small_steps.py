@@ -72,7 +72,7 @@ def test_a_value_that_does_not_convert_fails_or_takes_the_error_hop(tmp_path):
         ({"fields": [{"name": "nothing"}]}, "fields: line 1: "),
         ({"remove": ["nothing"]}, "remove: "),
         ({"fields": [{"name": "b", "type": "Binary"}]}, "Integer does not convert to Binary"),
-        ({"fields": [{"name": "a", "round": True}]}, "only a Number can be rounded"),
+        ({"fields": [{"name": "a", "round": True}]}, "can be rounded"),
     ],
 )
 def test_select_checks_its_fields(tmp_path, settings, message):

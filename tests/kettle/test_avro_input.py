@@ -431,3 +431,11 @@ def test_pdis_container_in_a_field(tmp_path, tags):
         "2001-12-01 05:00:00.000",
         "1234567890.0987654321",
     )
+
+
+@pytest.mark.parametrize("make", [legacy, current])
+def test_values_that_do_not_convert_are_as_in_pdi(tmp_path, lab, make):
+    file = lab.file(record("R", s="string", n="long"), [{"s": b"caf\xe9", "n": 2**53 + 1}])
+    avro = make("s Integer", "s", "n Number", avro_filename=file, dataLocation=file)
+    del avro["dataLocation" if make is legacy else "avro_filename"]
+    assert ktr.values(tmp_path, avro) == [(None, "caf\ufffd", 2.0**53)]

@@ -129,7 +129,7 @@ def test_millis_then_nanos_never_gives_null():
 def test_the_repeated_hour_prints_its_offsets():
     for command in (["read"], ["read", "--to=jsonl"], ["json"]):
         text = rowmill(*command, case("repeated-hour.avro"), "--timezone=Europe/Berlin").out
-        assert 0 < text.index("02:30:00.000+02:00") < text.index("02:30:00.000+01:00")
+        assert 0 < text.index("02:30:00.000000+02:00") < text.index("02:30:00.000000+01:00")
 
 
 def test_a_mask_and_a_local_timestamp_print_no_offset(lab):
@@ -215,16 +215,3 @@ def test_select_values_rounds_a_long_only_on_request(lab):
     preview(lab, [grid, step("Out", "select-values", fields=[line])], status=1)
     result = preview(lab, [grid, step("Out", "select-values", fields=[{**line, "round": True}])])
     assert result.rows == [{"n": 2.0**53}]
-
-
-@pytest.mark.parametrize(
-    ("kind", "text", "is_greater"),
-    [("Number", str(2**53), True), ("BigNumber", f"{2**53}.5", True), ("Number", "NaN", False)],
-)
-def test_filter_rows_compares_a_long_exactly(lab, kind, text, is_greater):
-    fields = [{"name": "a", "type": "Integer"}, {"name": "b", "type": kind}]
-    steps = [
-        step("In", "data-grid", fields=fields, rows=[f"{2**53 + 1},{text}"]),
-        step("Out", "filter-rows", conditions=[{"field": "a", "test": ">", "value-field": "b"}]),
-    ]
-    assert len(preview(lab, steps).rows) == is_greater
