@@ -29,6 +29,12 @@ static const char *const formats[] = {
   [MILL_STORAGE_UNION] = "+s",
 };
 
+const char *
+mill_arrow_get_format (MillStorage storage)
+{
+  return formats[storage];
+}
+
 static void
 append_zone (GString *format, const MillField *field, GTimeZone *zone)
 {

@@ -13,6 +13,9 @@ G_BEGIN_DECLS
 #define MILL_ARROW_JSON_EXTENSION "arrow.json"
 #define MILL_ARROW_UNION_KEY "rowmill.union"
 
+/* Without the parameters of a decimal or timestamp. */
+const char *mill_arrow_get_format (MillStorage storage);
+
 /* An instant is labelled with its field's zone, or else with @zone. */
 MILL_INTERNAL void
 mill_arrow_export_layout (const MillLayout *layout, GTimeZone *zone, struct ArrowSchema *out);

@@ -20,7 +20,7 @@ cli_job_new (void)
 
   job->graph = mill_transformation_new ();
   job->flags = g_array_new (TRUE, TRUE, sizeof (GOptionEntry));
-  job->literals = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  job->literals = g_ptr_array_new_with_free_func (g_free);
   return job;
 }
 
@@ -39,7 +39,6 @@ cli_job_free (CliJob *job)
   g_free (job);
 }
 
-/* The runner does not look into a variable's value, so the name goes by way of one. */
 gboolean
 cli_job_set_location (CliJob *job,
                       MillStep *step,
@@ -47,15 +46,10 @@ cli_job_set_location (CliJob *job,
                       const char *location,
                       GError **error)
 {
-  g_autofree char *name = g_strdup_printf ("rowmill.argument.%u", job->literals->len);
-  g_autofree char *reference = g_strdup_printf ("${%s}", name);
-
   if (!*location)
     return mill_fail (error, _ ("a file's name cannot be empty"));
-  if (!strstr (location, "${") && g_utf8_validate (location, -1, NULL))
-    return mill_step_set_from_text (step, setting, location, error);
-  g_ptr_array_add (job->literals, g_strconcat (name, "=", location, NULL));
-  return mill_step_set_from_text (step, setting, reference, error);
+  g_ptr_array_add (job->literals, g_strdup (setting));
+  return mill_step_set_from_text (step, setting, location, error);
 }
 
 static gboolean
@@ -91,7 +85,6 @@ cli_job_new_run (CliJob *job, GError **error)
   guint64 n_threads = 0;
 
   if (!set_variables (run, job->variables, error)
-      || !set_variables (run, (char **) job->literals->pdata, error)
       || !cli_flags_parse_number ("--threads", job->threads, MAX_THREADS, &n_threads, error))
     return NULL;
   if (job->timezone && !mill_run_set_timezone (run, job->timezone, error))
@@ -99,6 +92,10 @@ cli_job_new_run (CliJob *job, GError **error)
       mill_fail_at (error, "--timezone");
       return NULL;
     }
+  for (guint i = 0; i < job->literals->len; i++)
+    mill_run_keep_literal (run, job->literals->pdata[i]);
+  if (!job->names_steps)
+    mill_run_hide_step_names (run);
   mill_run_set_n_threads (run, (guint) n_threads);
   mill_run_set_warning_func (run, warn, job, NULL);
   mill_run_cap_warnings (run);
@@ -145,17 +142,7 @@ cli_job_begin (CliJob *job, MillRun *run, gboolean may_show_progress)
 gboolean
 cli_job_end (CliJob *job, MillRun *run, GError **error)
 {
-  const char *step = mill_run_get_failed_step (run);
-
   cli_watch_stop ();
-  if (*error && step && !job->names_steps)
-    {
-      g_autofree char *prefix = g_strconcat (step, ": ", NULL);
-      char *message = (*error)->message;
-
-      if (g_str_has_prefix (message, prefix))
-        memmove (message, message + strlen (prefix), strlen (message) - strlen (prefix) + 1);
-    }
 
   /* Only a run that got to its end has asked for all that it needs. */
   for (char **pair = job->variables; !*error && job->names_steps && pair && *pair; pair++)

@@ -36,6 +36,7 @@ typedef struct
 
   /*< private >*/
   GArray *flags;
+  /* The settings whose values were given as locations, in which `${` is only text. */
   GPtrArray *literals;
 } CliJob;
 

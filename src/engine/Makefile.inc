@@ -6,9 +6,18 @@ pkginclude_HEADERS += \
 	%D%/mill-stream.h \
 	%D%/mill-table.h \
 	%D%/mill-transformation.h \
+	%D%/rowmill-embed.h \
 	%D%/rowmill.h
 
 librowmill_la_SOURCES += \
+	%D%/mill-callback-step.c \
+	%D%/mill-callback-step.h \
+	%D%/mill-embed-files.c \
+	%D%/mill-embed-json.c \
+	%D%/mill-embed-private.h \
+	%D%/mill-embed-range.c \
+	%D%/mill-embed-run.c \
+	%D%/mill-embed.c \
 	%D%/mill-field-spec.c \
 	%D%/mill-field-spec.h \
 	%D%/mill-graph-file.c \
@@ -41,8 +50,6 @@ librowmill_la_SOURCES += \
 	%D%/mill-step-settings.c \
 	%D%/mill-step-settings.h \
 	%D%/mill-step.c \
-	%D%/mill-stream-private.h \
-	%D%/mill-stream-range.c \
 	%D%/mill-stream.c \
 	%D%/mill-table.c \
 	%D%/mill-variables.c \

@@ -18,4 +18,13 @@ MILL_INTERNAL void mill_step_limit_warnings (MillStep *step, gint64 n_warnings);
 /* After a run: whether a parameter has that name, or a step asked for the variable. */
 MILL_INTERNAL gboolean mill_run_uses_variable (MillRun *run, const char *name);
 
+/* Takes @step, which runs in the place of one made from the node @name. */
+MILL_INTERNAL void mill_run_set_step (MillRun *run, const char *name, MillStep *step);
+
+/* `${NAME}` is only text in each setting of that name, or in all if @setting is NULL. */
+MILL_INTERNAL void mill_run_keep_literal (MillRun *run, const char *setting);
+
+/* Errors do not start with the name of the step at fault. */
+MILL_INTERNAL void mill_run_hide_step_names (MillRun *run);
+
 G_END_DECLS

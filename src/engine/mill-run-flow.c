@@ -217,20 +217,32 @@ mill_step_checkpoint (MillStep *self, GError **error)
   return mill_stage_answer (stage, error);
 }
 
-gboolean
-mill_step_flush_streams (MillStep *self, GError **error)
+static gboolean
+flush_from_source (MillStep *step, gboolean only_streams, GError **error)
 {
-  MillStage *source = mill_step_get_stage (self);
+  MillStage *source = mill_step_get_stage (step);
   MillRun *run = source->run;
 
   for (guint i = 0; i < run->order->len && !run->error; i++)
     {
       MillStage *stage = run->order->pdata[i];
 
-      if (!stage->has_ended && mill_stage_feeds_stream (stage))
+      if (!stage->has_ended && (!only_streams || mill_stage_feeds_stream (stage)))
         flush (stage, FALSE);
     }
   return mill_stage_answer (source, error);
+}
+
+gboolean
+mill_step_flush_streams (MillStep *self, GError **error)
+{
+  return flush_from_source (self, TRUE, error);
+}
+
+gboolean
+mill_step_flush_run (MillStep *self, GError **error)
+{
+  return flush_from_source (self, FALSE, error);
 }
 
 static gboolean

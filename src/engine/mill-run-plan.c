@@ -107,7 +107,8 @@ should_bypass (const MillStage *stage)
     return FALSE;
   if (stage == run->target && run->mode != MILL_MODE_OUTPUT)
     return TRUE;
-  step = mill_plugin_new_step (stage->node->step_id, NULL);
+  step = stage->step ? g_object_ref (stage->step)
+                     : mill_plugin_new_step (stage->node->step_id, NULL);
   return step && (mill_step_get_info (step)->flags & MILL_STEP_WRITES);
 }
 
@@ -142,7 +143,7 @@ check_supported (MillRun *run)
 static gboolean
 make_step (MillStage *stage, gboolean must_be_complete, GError **error)
 {
-  if (!(stage->step = mill_node_new_step (stage->node, error)))
+  if (!stage->step && !(stage->step = mill_node_new_step (stage->node, error)))
     return FALSE;
   mill_step_set_stage (stage->step, stage);
   return mill_stage_prepare_settings (stage, must_be_complete, error);

@@ -103,6 +103,10 @@ struct _MillRun
   MillTransformation *graph;
   char *folder;
   MillVariables *variables;
+  /* The names of the settings that take no variables. */
+  GHashTable *literal_settings;
+  gboolean is_all_literal;
+  gboolean hides_step_names;
   guint n_threads;
   GTimeZone *zone;
 
@@ -163,6 +167,9 @@ void mill_run_files_free (MillRunFiles *files);
 
 /* Takes a planned run from the first description to the last checkpoint. */
 gboolean mill_run_drive (MillRun *run);
+
+/* From a source's @produce: makes every step emit what it holds, and publishes nothing. */
+gboolean mill_step_flush_run (MillStep *self, GError **error);
 
 /* Describes and starts each stage whose input columns have become known. */
 gboolean mill_run_advance (MillRun *run);

@@ -19,6 +19,7 @@ free_stage (gpointer data)
 {
   MillStage *stage = data;
 
+  g_clear_object (&stage->step);
   g_ptr_array_unref (stage->inputs);
   g_ptr_array_unref (stage->outputs);
   g_clear_pointer (&stage->input_layout, mill_layout_unref);
@@ -38,6 +39,7 @@ mill_run_new (const MillTransformation *transformation)
   run->graph = mill_transformation_copy (transformation);
   run->folder = run->graph->path ? g_path_get_dirname (run->graph->path) : NULL;
   run->variables = mill_variables_new (run->graph);
+  run->literal_settings = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   run->stages = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, free_stage);
   run->links = g_ptr_array_new_with_free_func ((GDestroyNotify) mill_link_free);
   run->order = g_ptr_array_new ();
@@ -77,6 +79,7 @@ clear_run (gpointer data)
   g_ptr_array_unref (run->links);
   g_hash_table_unref (run->stages);
   g_clear_pointer (&run->zone, g_time_zone_unref);
+  g_hash_table_unref (run->literal_settings);
   mill_variables_free (run->variables);
   g_free (run->folder);
   mill_transformation_free (run->graph);
@@ -100,6 +103,31 @@ gboolean
 mill_run_uses_variable (MillRun *run, const char *name)
 {
   return mill_variables_is_used (run->variables, name);
+}
+
+void
+mill_run_set_step (MillRun *run, const char *name, MillStep *step)
+{
+  MillStage *stage = g_hash_table_lookup (run->stages, name);
+
+  g_return_if_fail (stage && !stage->step && !run->has_begun);
+
+  stage->step = step;
+}
+
+void
+mill_run_keep_literal (MillRun *run, const char *setting)
+{
+  if (setting)
+    g_hash_table_add (run->literal_settings, g_strdup (setting));
+  else
+    run->is_all_literal = TRUE;
+}
+
+void
+mill_run_hide_step_names (MillRun *run)
+{
+  run->hides_step_names = TRUE;
 }
 
 void
@@ -135,7 +163,8 @@ mill_run_fail (MillRun *run, MillStage *stage, GError *error)
     error = g_error_new (MILL_ERROR, MILL_ERROR_FAILED, _ ("the step failed and gave no reason"));
   if (stage && !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     {
-      mill_fail_at (&error, stage->node->name);
+      if (!run->hides_step_names)
+        mill_fail_at (&error, stage->node->name);
       run->failed_step = stage->node->name;
     }
   run->error = error;

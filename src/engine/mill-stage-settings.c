@@ -14,7 +14,8 @@ prepare_text (MillStage *stage, const MillSetting *setting, const char *text, GE
 {
   MillRun *run = stage->run;
   g_autofree char *value
-      = (setting->flags & (MILL_SETTING_VERBATIM | MILL_SETTING_STEP_NAME))
+      = (setting->flags & (MILL_SETTING_VERBATIM | MILL_SETTING_STEP_NAME)) || run->is_all_literal
+                || g_hash_table_contains (run->literal_settings, setting->name)
             ? g_strdup (text)
             : mill_variables_expand (run->variables, stage->node->name, text, error);
 

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "mill-fail.h"
+#include "mill-field-spec.h"
 #include "mill-json.h"
 #include "mill-step-private.h"
 
@@ -85,6 +86,9 @@ load_list (MillStep *step, const MillSetting *setting, JsonNode *node, GError **
 static gboolean
 load_line (MillTable *table, const MillSetting *setting, JsonNode *node, GError **error)
 {
+  if (mill_json_get_string (node) && mill_setting_find (setting->columns, "path", NULL))
+    return mill_field_spec_add (table, mill_json_get_string (node), error);
+
   const guint line = mill_table_add (table, NULL);
   JsonObjectIter iter;
   const char *name;

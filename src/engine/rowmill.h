@@ -10,3 +10,4 @@
 #include "mill-stream.h"
 #include "mill-table.h"
 #include "mill-transformation.h"
+#include "rowmill-embed.h"

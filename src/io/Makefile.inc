@@ -5,6 +5,8 @@ librowmill_la_SOURCES += \
 	%D%/mill-target.h \
 	%D%/mill-pending-file.c \
 	%D%/mill-pending-file.h \
+	%D%/mill-file-system.c \
+	%D%/mill-file-system.h \
 	%D%/mill-folder.c \
 	%D%/mill-http.h \
 	%D%/mill-io-private.h \

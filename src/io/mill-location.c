@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "mill-error.h"
+#include "mill-file-system.h"
 #include "mill-io-private.h"
 #include "mill-location.h"
 #include "mill-remote.h"
@@ -16,13 +17,22 @@ is_file_url (const char *location)
   return g_ascii_strncasecmp (location, "file:/", 6) == 0;
 }
 
+/* The colon that ends a scheme. One may stand before another, as in `zip:file:///a.zip!/b`. */
+static const char *
+find_scheme_end (const char *start)
+{
+  const char *end = start + strspn (start, SCHEME_CHARACTERS ":");
+
+  return g_ascii_isalpha (*start) && end[-1] == ':' && *end == '/' ? end - 1 : NULL;
+}
+
 /* What follows `scheme://`, or NULL if @location does not start so. */
 static const char *
 skip_scheme (const char *location)
 {
-  const char *end = location + strspn (location, SCHEME_CHARACTERS);
+  const char *end = find_scheme_end (location);
 
-  return g_ascii_isalpha (location[0]) && g_str_has_prefix (end, "://") ? end + 3 : NULL;
+  return end != NULL && g_str_has_prefix (end, "://") ? end + 3 : NULL;
 }
 
 /* The same for what was meant as a URL, but may have blanks in front or a wrong number of slashes.
@@ -31,9 +41,9 @@ static const char *
 find_authority (const char *location)
 {
   const char *start = location + strspn (location, " \t");
-  const char *end = start + strspn (start, SCHEME_CHARACTERS);
+  const char *end = find_scheme_end (start);
 
-  if (!g_ascii_isalpha (*start) || !g_str_has_prefix (end, ":/"))
+  if (end == NULL)
     return NULL;
   return is_file_url (start) ? skip_scheme (start) : end + 1 + strspn (end + 1, "/");
 }
@@ -164,6 +174,11 @@ mill_location_expand (const char *location,
     }
   if (mill_location_is_remote (location))
     {
+      const MillFileSystem *own = mill_file_system_find (location, cancellable);
+
+      if (own != NULL)
+        return own->expand (own->data, location, files, error);
+
       const MillRemote *remote = mill_remote_get (error);
 
       return remote != NULL && remote->expand (location, files, cancellable, error);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "mill-error.h"
+#include "mill-file-system.h"
 #include "mill-io-private.h"
 #include "mill-location.h"
 #include "mill-remote.h"
@@ -166,6 +167,11 @@ mill_source_open (const char *location, GCancellable *cancellable, GError **erro
     return new_for_fd (location, fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 3), FALSE, error);
   if (mill_location_is_remote (location))
     {
+      const MillFileSystem *own = mill_file_system_find (location, cancellable);
+
+      if (own != NULL)
+        return own->open (own->data, location, error);
+
       const MillRemote *remote = mill_remote_get (error);
 
       return remote ? remote->open (location, cancellable, error) : NULL;

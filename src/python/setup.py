@@ -1,8 +1,7 @@
-"""Builds the library and its Avro plugin from the checkout, and puts both into the package."""
+"""Builds the library and its Avro modules from the checkout, and puts them into the package."""
 
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import tempfile
@@ -13,6 +12,9 @@ from setuptools.command.build_ext import build_ext
 
 TOP = Path(__file__).resolve().parents[2]
 SOURCES = ["build-aux", "data", "plugin", "po", "src", "tests", "ui"]
+MODULES = ["plugin/avro.la", "plugin/avro-output.la"]
+INSTALLED = ["libLTLIBRARIES", "pluginLTLIBRARIES", "netLTLIBRARIES", "dist_pluginDATA"]
+NATIVE = sorted(map(str, Path("native").glob("*.c")))
 PRODUCTS = ["build", ".deps", ".libs", ".dirstamp", "*.la", "*.lo", "*.o"]
 
 
@@ -25,21 +27,16 @@ def build_library(tree: Path) -> Path:
 
     flags = [f"{name}={os.environ.get(name, '-O2')}" for name in ("CFLAGS", "CXXFLAGS")]
     options = ["--disable-designer", "--disable-kafka", "--disable-dependency-tracking"]
-    make = ["make", "plugin_LTLIBRARIES=plugin/avro.la", f"DESTDIR={tree / 'staged'}"]
+    make = ["make", f"plugin_LTLIBRARIES={' '.join(MODULES)}", f"DESTDIR={tree / 'staged'}"]
     for command in (
         ["./autogen.sh"],
         # For a folder that the linker searches anyway, libtool sets no run path.
         ["./configure", "--prefix=/usr", *options, *flags],
-        [*make, f"-j{os.cpu_count()}", "plugin/avro.la", "rowmill-net.la"],
-        [*make, "install-libLTLIBRARIES", "install-pluginLTLIBRARIES", "install-netLTLIBRARIES"],
+        [*make, f"-j{os.cpu_count()}", *MODULES, "rowmill-net.la"],
+        [*make, *(f"install-{each}" for each in INSTALLED)],
     ):
         subprocess.run(command, cwd=tree, check=True)
     return tree / "staged" / "usr" / "lib"
-
-
-def ask_pkg_config(option: str) -> list[str]:
-    answer = subprocess.check_output(["pkg-config", option, "gio-2.0", "json-glib-1.0"], text=True)
-    return shlex.split(answer)
 
 
 class BuildWithLibrary(build_ext):
@@ -56,19 +53,17 @@ class BuildWithLibrary(build_ext):
             )
             shutil.copy(libdir / "librowmill.so.0", target)
 
-            headers = [tree, *(tree / "src").iterdir()]
-            extension.include_dirs = [str(each) for each in headers]
-            extension.extra_compile_args = ["-fvisibility=hidden", *ask_pkg_config("--cflags")]
+            extension.include_dirs = [str(tree / "src" / each) for each in ("engine", "arrow")]
+            extension.extra_compile_args = ["-fvisibility=hidden"]
             extension.extra_objects = [str(libdir / "librowmill.so.0")]
             # The old kind of run path keeps LD_LIBRARY_PATH from bringing another Rowmill.
-            run_path = "-Wl,--disable-new-dtags,-rpath,$ORIGIN/lib"
-            extension.extra_link_args = [run_path, *ask_pkg_config("--libs")]
+            extension.extra_link_args = ["-Wl,--disable-new-dtags,-rpath,$ORIGIN/lib"]
             super().build_extension(extension)
 
 
 setup(
     version=re.findall(r"AC_INIT\(\[\w+\], \[(.*?)\]", (TOP / "configure.ac").read_text())[0],
-    ext_modules=[Extension("rowmill._native", sorted(map(str, Path("native").glob("*.c"))))],
+    ext_modules=[Extension("rowmill._native", NATIVE, py_limited_api=True)],
     cmdclass={"build_ext": BuildWithLibrary},
-    options={"build_ext": {"force": True}},
+    options={"build_ext": {"force": True}, "bdist_wheel": {"py_limited_api": "cp310"}},
 )

@@ -13,6 +13,7 @@ typedef struct
   gboolean is_late, is_endless, is_on;
   int storage, color;
   char *column, *route, *text, *verbatim, *file, *secret;
+  int field_error;
   GStrv list;
   MillTable *table;
 
@@ -206,6 +207,7 @@ forms_query (MillStep *step,
 }
 
 static const char *const storages[] = { "int64", "int32", "date", NULL };
+static const char *const field_errors[] = { "fail", "null", "skip", NULL };
 static const char *const colors[] = { "red", "Green", NULL };
 
 static const MillSetting numbers_settings[] = {
@@ -224,6 +226,7 @@ static const MillSetting gate_settings[] = {
   { "reject-every", "Reject", "", MILL_SETTING_INTEGER, AT (reject_every) },
   { "fail-at", "Fail", "", MILL_SETTING_INTEGER, AT (fail_at) },
   { "faulty", "Faulty", "", MILL_SETTING_BOOLEAN, AT (is_on) },
+  { "field-error", "Misfits", "", MILL_SETTING_CHOICE, AT (field_error), .choices = field_errors },
   { "route", "Route", "", MILL_SETTING_TEXT, AT (route), MILL_SETTING_STEP_NAME },
   { NULL },
 };

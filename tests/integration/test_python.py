@@ -176,7 +176,7 @@ def test_values_that_their_arrow_type_forbids(rowmill, tmp_path, kind, good, bad
         assert with_pyarrow(rowmill.read(path, field_error="null")) == [(None,)] * len(bad) + kept
     with pytest.warns(rowmill.DataWarning, match="left out"):
         assert with_pyarrow(rowmill.read(path, field_error="skip")) == kept
-    with pytest.raises(ValueError, match="n: .* is out of the range.*set field-error to null"):
+    with pytest.raises(ValueError, match="n: .* is out of the range.*field-error set to null"):
         with_pyarrow(rowmill.read(path))
     assert (None,) not in with_pyarrow(rowmill.read(path, ["n:String=n"]))
 
@@ -216,8 +216,8 @@ def test_forms_of_sources(rowmill, tmp_path):
     assert with_pyarrow(rowmill.read(plain, schema=schema)) == [(2,)]
     assert with_pyarrow(pickle.loads(pickle.dumps(rowmill.read(odd)))) == [(1,)]
     assert rowmill.read(plain).types == {"n": "Integer", "more": "String"}
-    with plain.open("rb") as file, pytest.raises(TypeError, match="BufferedReader"):
-        rowmill.read(file)
+    with pytest.raises(TypeError, match="not int"):
+        rowmill.read(1)
 
 
 @each_consumer
@@ -303,7 +303,7 @@ try:
             print(flush=True)
         avro = rowmill.read("-")
         print(flush=True)
-        eval(sys.argv[1])
+        eval(compile(sys.argv[1], "", "eval"))
     except Exception as error:
         # DuckDB takes the signal itself.
         if str(error) == "Query interrupted":

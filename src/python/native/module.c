@@ -1,247 +1,216 @@
-/* rowmill._native, whose functions ../rowmill/_native.pyi describes. */
+/* rowmill._native, which ../rowmill/_native.pyi describes. */
 
-#include "source.h"
-
-#include "mill-arrow.h"
-#include "mill-field-spec.h"
-#include "mill-graph.h"
-#include "mill-location.h"
-#include "mill-source.h"
-
-#define SOURCE_CAPSULE "rowmill.source"
-#define SCHEMA_CAPSULE "arrow_schema"
-#define STREAM_CAPSULE "arrow_array_stream"
+#include "step.h"
 
 PyObject *data_warning;
 static PyObject *base_error, *settings_error, *data_error;
 
-static PyObject *
-raise_error (const GError *error)
-{
-  g_autofree char *message = g_utf8_make_valid (error->message, -1);
-  const size_t n_skipped = g_str_has_prefix (message, STEP_NAME ": ") ? strlen (STEP_NAME ": ") : 0;
-  PyObject *type = base_error;
+/* Arrow's three structs differ in nothing that matters here. */
+#define DEFINE_CAPSULE(kind, Struct, name)                                                         \
+  static void free_##kind (PyObject *capsule)                                                      \
+  {                                                                                                \
+    struct Struct *self = PyCapsule_GetPointer (capsule, name);                                    \
+                                                                                                   \
+    if (self->release)                                                                             \
+      self->release (self);                                                                        \
+    free (self);                                                                                   \
+  }                                                                                                \
+                                                                                                   \
+  PyObject *new_##kind##_capsule (struct Struct *taken)                                            \
+  {                                                                                                \
+    struct Struct *self = malloc (sizeof *self);                                                   \
+    PyObject *capsule = self ? PyCapsule_New (self, name, free_##kind) : PyErr_NoMemory ();        \
+                                                                                                   \
+    if (capsule)                                                                                   \
+      *self = *taken;                                                                              \
+    else                                                                                           \
+      taken->release (taken), free (self);                                                         \
+    return capsule;                                                                                \
+  }
 
-  if (g_error_matches (error, MILL_ERROR, MILL_ERROR_SETTINGS))
-    type = settings_error;
-  else if (g_error_matches (error, MILL_ERROR, MILL_ERROR_DATA))
-    type = data_error;
-  PyErr_SetString (type, message + n_skipped);
+DEFINE_CAPSULE (schema, ArrowSchema, SCHEMA_CAPSULE)
+DEFINE_CAPSULE (array, ArrowArray, ARRAY_CAPSULE)
+DEFINE_CAPSULE (stream, ArrowArrayStream, STREAM_CAPSULE)
+
+static PyObject *
+raise_error (Step *self)
+{
+  const char *message;
+  const MillEmbedError kind = mill_embed_get_error (self->embed, &message);
+  PyObject *type = kind == MILL_EMBED_ERROR_DATA ? data_error : base_error;
+
+  if (self->exception)
+    PyErr_SetObject ((PyObject *) Py_TYPE (self->exception), self->exception);
+  else
+    PyErr_SetString (kind == MILL_EMBED_ERROR_SETTINGS ? settings_error : type, message);
+  Py_CLEAR (self->exception);
   return NULL;
 }
 
-static void
-free_source (PyObject *capsule)
+/* Raises an exception with MILL_EMBED_FAILED. */
+static MillEmbedStatus
+wait_without_gil (Step *self, WaitFunc func, void *data)
 {
-  source_unref (PyCapsule_GetPointer (capsule, SOURCE_CAPSULE));
+  PyThreadState *thread = PyEval_SaveThread ();
+  const MillEmbedStatus status = step_wait (self, func, data);
+
+  PyEval_RestoreThread (thread);
+  if (status == MILL_EMBED_FAILED)
+    raise_error (self);
+  return status;
+}
+
+/* The strings belong to @list, which holds bytes. */
+static int
+convert_strings (PyObject *list, void *out)
+{
+  const Py_ssize_t n = PyList_Size (list);
+  const char **strings = n >= 0 ? PyMem_Calloc (n + 1, sizeof *strings) : NULL;
+
+  *(const char ***) out = strings;
+  for (Py_ssize_t i = 0; strings && i < n; i++)
+    if (PyBytes_AsStringAndSize (PyList_GetItem (list, i), (char **) &strings[i], NULL) < 0)
+      return 0;
+  return strings != NULL;
 }
 
 static PyObject *
-new_source (PyObject *module, PyObject *arguments)
+step_new (PyTypeObject *type, PyObject *arguments, PyObject *keywords)
 {
-  g_autoptr (Source) source = source_new ();
-  g_autoptr (GError) error = NULL;
-  const char *text, *timezone, *name, *value;
-  PyObject *variables;
+  Step *self = (Step *) PyType_GenericAlloc (type, 0);
+  MillEmbedOptions options = { .size = sizeof options, .files_data = self };
+  PyObject *files, *input;
+  const bool ok = self
+                  && PyArg_ParseTuple (arguments, "ssO&O&sIOO", &options.step, &options.settings,
+                                       convert_strings, &options.literals, convert_strings,
+                                       &options.variables, &options.timezone, &options.n_threads,
+                                       &files, &input)
+                  && (input == Py_None || input_take (&self->input, input));
 
-  if (!PyArg_ParseTuple (arguments, "sO!sI", &text, &PyList_Type, &variables, &timezone,
-                         &source->n_threads))
-    return NULL;
-  source->timezone = g_strdup (timezone);
-  for (Py_ssize_t i = 0; i < PyList_Size (variables); i++)
+  if (ok)
     {
-      if (!PyArg_ParseTuple (PyList_GetItem (variables, i), "sy", &name, &value))
-        return NULL;
-      g_ptr_array_add (source->variables, g_strdup (name));
-      g_ptr_array_add (source->variables, g_strdup (value));
+      self->process = getpid ();
+      self->files = Py_NewRef (files);
+      options.files = files != Py_None ? &file_callbacks : NULL;
+      self->embed
+          = input != Py_None ? input_open_step (&self->input, options) : mill_embed_open (&options);
     }
-  if (!(source->transformation = mill_graph_from_json (text, strlen (text), &error)))
-    return raise_error (error);
-  return PyCapsule_New (g_steal_pointer (&source), SOURCE_CAPSULE, free_source);
-}
-
-static PyObject *
-describe (PyObject *module, PyObject *capsule)
-{
-  Source *source = PyCapsule_GetPointer (capsule, SOURCE_CAPSULE);
-  g_autoptr (GError) error = NULL;
-
-  if (!source)
-    return NULL;
-  if (!source_describe (source, &error))
-    {
-      if (source->first)
-        reading_raise (source->first);
-      return PyErr_Occurred () ? NULL : raise_error (error);
-    }
-
-  const guint n_fields = mill_layout_get_n_fields (source->layout);
-  PyObject *columns = PyList_New (n_fields);
-
-  for (guint i = 0; columns && i < n_fields; i++)
-    {
-      const MillField *field = mill_layout_get_field (source->layout, i);
-      PyObject *column = Py_BuildValue ("ss", field->name, mill_row_type_names[field->type]);
-
-      if (!column || PyList_SetItem (columns, i, column) < 0)
-        Py_CLEAR (columns);
-    }
-  return columns;
+  else
+    Py_CLEAR (self);
+  PyMem_Free ((void *) options.literals);
+  PyMem_Free ((void *) options.variables);
+  return (PyObject *) self;
 }
 
 static void
-free_schema (PyObject *capsule)
+step_dealloc (Step *self)
 {
-  g_autofree struct ArrowSchema *schema = PyCapsule_GetPointer (capsule, SCHEMA_CAPSULE);
+  PyTypeObject *type = Py_TYPE (self);
 
-  if (schema->release)
-    schema->release (schema);
+  if (self->process == getpid ())
+    mill_embed_close (self->embed);
+  input_clear (&self->input);
+  Py_XDECREF (self->files);
+  Py_XDECREF (self->exception);
+  Py_XDECREF (self->reason);
+  PyObject_Free (self);
+  Py_DECREF (type);
+}
+
+static MillEmbedStatus
+wait_for_columns (MillEmbed *embed, int timeout_ms, void *unused)
+{
+  return mill_embed_describe (embed, timeout_ms, NULL, NULL);
 }
 
 static PyObject *
-export_schema (PyObject *module, PyObject *capsule)
+describe (Step *self, PyObject *unused)
 {
-  const Source *source = PyCapsule_GetPointer (capsule, SOURCE_CAPSULE);
-  struct ArrowSchema *schema;
+  return wait_without_gil (self, wait_for_columns, NULL) == MILL_EMBED_OK
+             ? PyUnicode_FromString (mill_embed_get_columns (self->embed))
+             : NULL;
+}
 
-  if (!source)
+static PyObject *
+export_schema (Step *self, PyObject *unused)
+{
+  struct ArrowSchema schema;
+
+  return mill_embed_describe (self->embed, 0, &schema, NULL) == MILL_EMBED_OK
+             ? new_schema_capsule (&schema)
+             : PyErr_Format (base_error, "the step has not been described");
+}
+
+static PyObject *
+pull (Step *self, PyObject *unused)
+{
+  struct ArrowArray array;
+
+  if (wait_without_gil (self, wait_for_rows, NULL) == MILL_EMBED_FAILED)
     return NULL;
-  schema = g_new (struct ArrowSchema, 1);
-  mill_arrow_export_layout (source->layout, source->zone, schema);
-  return PyCapsule_New (schema, SCHEMA_CAPSULE, free_schema);
-}
-
-static void
-free_stream (PyObject *capsule)
-{
-  g_autofree struct ArrowArrayStream *stream = PyCapsule_GetPointer (capsule, STREAM_CAPSULE);
-
-  if (stream->release)
-    stream->release (stream);
+  if (mill_embed_pull (self->embed, 0, &array) == MILL_EMBED_END)
+    Py_RETURN_NONE;
+  return array.release ? new_array_capsule (&array) : raise_error (self);
 }
 
 static PyObject *
-export_stream (PyObject *module, PyObject *capsule)
+stop (Step *self, PyObject *unused)
 {
-  Source *source = PyCapsule_GetPointer (capsule, SOURCE_CAPSULE);
-  struct ArrowArrayStream *stream;
-
-  if (!source)
-    return NULL;
-  stream = g_new (struct ArrowArrayStream, 1);
-  source_export (source, stream);
-  return PyCapsule_New (stream, STREAM_CAPSULE, free_stream);
+  step_stop (self);
+  Py_RETURN_NONE;
 }
 
-static PyObject *
-new_lines (const MillTable *table)
+typedef struct
 {
-  const guint n_lines = mill_table_get_n_lines (table);
-  PyObject *lines = PyList_New (n_lines);
-
-  for (guint i = 0; lines && i < n_lines; i++)
-    {
-      PyObject *line = PyDict_New ();
-
-      for (const char *const *name = mill_table_get_columns (table); line && *name; name++)
-        {
-          PyObject *cell = PyUnicode_FromString (mill_table_get (table, i, *name));
-
-          if (!cell || PyDict_SetItemString (line, *name, cell) < 0)
-            Py_CLEAR (line);
-          Py_XDECREF (cell);
-        }
-      if (!line || PyList_SetItem (lines, i, line) < 0)
-        Py_CLEAR (lines);
-    }
-  return lines;
-}
-
-static PyObject *
-parse_field (PyObject *module, PyObject *arguments)
-{
-  g_autoptr (MillTable) table = mill_table_new ();
-  g_autoptr (GError) error = NULL;
-  const char *spec;
-
-  if (!PyArg_ParseTuple (arguments, "s", &spec))
-    return NULL;
-  return mill_field_spec_add (table, spec, &error) ? new_lines (table) : raise_error (error);
-}
-
-static PyObject *
-query (PyObject *module, PyObject *arguments)
-{
-  g_autoptr (GError) error = NULL;
-  PyObject *capsule;
-  const Source *source;
+  /* NULL to list files. */
   const char *name;
+  const char *argument;
+  const char *answer;
+} Question;
 
-  if (!PyArg_ParseTuple (arguments, "Os", &capsule, &name)
-      || !(source = PyCapsule_GetPointer (capsule, SOURCE_CAPSULE)))
-    return NULL;
-
-  PyThreadState *thread = PyEval_SaveThread ();
-  g_autoptr (MillRun) run = source_new_run (source, &error);
-  g_autoptr (MillTable) answer
-      = run ? mill_run_query (run, STEP_NAME, name, "", NULL, &error) : NULL;
-
-  PyEval_RestoreThread (thread);
-  return answer ? new_lines (answer) : raise_error (error);
-}
-
-static gboolean
-measure_files (const char *location, GPtrArray *files, GArray *sizes, GError **error)
+static MillEmbedStatus
+wait_for_answer (MillEmbed *embed, int timeout_ms, void *data)
 {
-  if (!mill_location_expand (location, files, NULL, error))
-    return FALSE;
-  for (guint i = 0; i < files->len; i++)
-    {
-      g_autoptr (MillSource) file = mill_source_open (files->pdata[i], NULL, error);
+  Question *question = data;
 
-      if (!file)
-        return FALSE;
-      g_array_append_vals (sizes, &(gint64){ mill_source_get_size_bytes (file) }, 1);
-    }
-  return TRUE;
+  return question->name
+             ? mill_embed_query (embed, question->name, question->argument, timeout_ms,
+                                 &question->answer)
+             : mill_embed_list_files (embed, question->argument, timeout_ms, &question->answer);
 }
 
 static PyObject *
-list_files (PyObject *module, PyObject *arguments)
+ask (Step *self, PyObject *arguments)
 {
-  g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GArray) sizes = g_array_new (FALSE, FALSE, sizeof (gint64));
-  g_autoptr (GError) error = NULL;
-  const char *location;
+  Question question;
 
-  if (!PyArg_ParseTuple (arguments, "y", &location))
-    return NULL;
-
-  PyThreadState *thread = PyEval_SaveThread ();
-  const gboolean ok = measure_files (location, files, sizes, &error);
-
-  PyEval_RestoreThread (thread);
-
-  PyObject *list = ok ? PyList_New (files->len) : raise_error (error);
-
-  for (guint i = 0; list && i < files->len; i++)
-    {
-      g_autofree char *name = mill_location_dup_display_name (files->pdata[i]);
-      PyObject *file = Py_BuildValue ("ysL", (const char *) files->pdata[i], name,
-                                      (long long) g_array_index (sizes, gint64, i));
-
-      if (!file || PyList_SetItem (list, i, file) < 0)
-        Py_CLEAR (list);
-    }
-  return list;
+  return PyArg_ParseTuple (arguments, "zy", &question.name, &question.argument)
+                 && wait_without_gil (self, wait_for_answer, &question) == MILL_EMBED_OK
+             ? PyUnicode_FromString (question.answer)
+             : NULL;
 }
 
-static PyMethodDef methods[] = {
-  { "new_source", new_source, METH_VARARGS },   { "describe", describe, METH_O },
-  { "export_schema", export_schema, METH_O },   { "export_stream", export_stream, METH_O },
-  { "parse_field", parse_field, METH_VARARGS }, { "query", query, METH_VARARGS },
-  { "list_files", list_files, METH_VARARGS },   { NULL },
+static PyMethodDef step_methods[] = {
+  { "describe", (PyCFunction) describe, METH_NOARGS },
+  { "export_schema", (PyCFunction) export_schema, METH_NOARGS },
+  { "export_stream", export_stream, METH_O },
+  { "pull", (PyCFunction) pull, METH_NOARGS },
+  { "stop", (PyCFunction) stop, METH_NOARGS },
+  { "ask", (PyCFunction) ask, METH_VARARGS },
+  { NULL },
 };
+
+static PyType_Slot step_slots[] = {
+  { Py_tp_new, step_new },
+  { Py_tp_dealloc, step_dealloc },
+  { Py_tp_methods, step_methods },
+  { 0 },
+};
+
+static PyType_Spec step_spec
+    = { "rowmill._native.Step", sizeof (Step), 0, Py_TPFLAGS_DEFAULT, step_slots };
+
+static PyMethodDef methods[] = { { "export_messages", export_messages, METH_O }, { NULL } };
 
 static PyModuleDef definition = { PyModuleDef_HEAD_INIT, "rowmill._native", NULL, -1, methods };
 
@@ -251,11 +220,16 @@ PyMODINIT_FUNC
 PyInit__native (void)
 {
   PyObject *errors = PyImport_ImportModule ("rowmill._errors");
-  const gboolean ok = errors && (base_error = PyObject_GetAttrString (errors, "Error"))
-                      && (settings_error = PyObject_GetAttrString (errors, "SettingsError"))
-                      && (data_error = PyObject_GetAttrString (errors, "DataError"))
-                      && (data_warning = PyObject_GetAttrString (errors, "DataWarning"));
+  const bool ok = errors && (base_error = PyObject_GetAttrString (errors, "Error"))
+                  && (settings_error = PyObject_GetAttrString (errors, "SettingsError"))
+                  && (data_error = PyObject_GetAttrString (errors, "DataError"))
+                  && (data_warning = PyObject_GetAttrString (errors, "DataWarning"));
+  PyObject *type = ok ? PyType_FromSpec (&step_spec) : NULL;
+  PyObject *module = type ? PyModule_Create (&definition) : NULL;
 
+  if (module && PyModule_AddObjectRef (module, "Step", type) < 0)
+    Py_CLEAR (module);
+  Py_XDECREF (type);
   Py_XDECREF (errors);
-  return ok ? PyModule_Create (&definition) : NULL;
+  return module;
 }

@@ -1,22 +1,40 @@
-from typing import NewType
+from collections.abc import Callable
 
-_Source = NewType("_Source", object)
+from rowmill._files import Files
 
-def new_source(
-    transformation: str, variables: list[tuple[str, bytes]], timezone: str, n_threads: int, /
-) -> _Source:
-    """Takes the text of a transformation file that has a step named `rowmill`."""
+class Step:
+    """One run of a step. The library's `rowmill-embed.h` describes the arguments.
 
-def describe(source: _Source, /) -> list[tuple[str, str]]:
-    """Each column's name and row type. Call it once, before any export."""
+    `rows` is the capsule of an Arrow stream, or a pair of a schema's and an array's.
+    """
 
-def export_schema(source: _Source, /) -> object: ...
-def export_stream(source: _Source, /) -> object: ...
-def parse_field(spec: str, /) -> list[dict[str, str]]:
-    """The field table whose one line is `spec`."""
+    def __new__(
+        cls,
+        step: str,
+        settings: str,
+        literals: list[bytes],
+        variables: list[bytes],
+        timezone: str,
+        n_threads: int,
+        files: Files | None,
+        rows: object | None,
+        /,
+    ) -> Step: ...
+    def describe(self) -> str:
+        """The columns, as JSON. Call it before any export."""
 
-def query(source: _Source, name: str, /) -> list[dict[str, str]]:
-    """The step's answer to a query."""
+    def export_schema(self) -> object: ...
+    def export_stream(self, begin: Callable[[], Step], /) -> object:
+        """A stream with this step's schema. It calls `begin` once its rows are asked for."""
 
-def list_files(location: bytes, /) -> list[tuple[bytes, str, int]]:
-    """Each file's location, its name in messages, and its size or -1."""
+    def pull(self) -> object | None:
+        """The capsule of the next batch, or None at the end."""
+
+    def stop(self) -> None:
+        """Ends the run, and issues its last warnings."""
+
+    def ask(self, query: str | None, argument: bytes, /) -> str:
+        """The answer as JSON. With no query, it lists the files of the location `argument`."""
+
+def export_messages(messages: tuple[bytes | None, ...], /) -> tuple[object, object]:
+    """The capsules of an Arrow array of bytes."""

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from rowmill import _native
 from rowmill._errors import SettingsError
 from rowmill._request import Request
 
@@ -29,9 +27,9 @@ class Split(NamedTuple):
 
 def list_files(request: Request) -> list[File]:
     return [
-        File(os.fsdecode(found), name, size_bytes)
+        File(each["location"], each["name"], int(each["size"]))
         for location in request.locations["source"]
-        for found, name, size_bytes in _native.list_files(os.fsencode(location))
+        for each in request.ask(None, location)
     ]
 
 
@@ -49,7 +47,7 @@ def fix_columns(request: Request, files: list[File]) -> Request:
     request = replace(request, locations={"source": [file.location for file in files]})
     if not holds_containers(request):
         return request
-    names = {line["name"] for line in _native.query(request.new_source(), "schema-files")}
+    names = {line["name"] for line in request.ask("schema-files")}
     deciding = [file.location for file in files if file.name in names]
     return replace(request, locations={"source": [files[0].location], "columns-from": deciding})
 

@@ -16,7 +16,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
 from rowmill import DataError, Reader, SettingsError
-from rowmill._request import Request, list_fields, list_locations
+from rowmill._request import Request, list_fields
 from rowmill._splits import Split, fix_columns, list_files, narrow, plan_splits
 
 __all__ = ["RowmillDataSource"]
@@ -63,8 +63,8 @@ def _new_request(options: dict[str, str]) -> Request:
         if text := options.get(name):
             several = _parse_json(name, text) if text.startswith("[") else [text]
             settings[name] = [_make_absolute(each) for each in several]
-    sources = [_make_absolute(each) for each in list_locations(paths)]
-    return Request(settings, {"source": sources}, variables, timezone, threads)
+    request = Request(settings, {}, variables, timezone, threads)
+    return request.with_locations("source", map(_make_absolute, paths))
 
 
 def _get_spark_type(kind: pa.DataType) -> pa.DataType:

@@ -1,0 +1,107 @@
+"""Data frames of Polars, and what a lazy one pushes down."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+import polars as pl
+from polars.io.plugins import register_io_source
+
+from rowmill._errors import SettingsError
+from rowmill._reader import Reader
+from rowmill._request import Request
+
+# With any of these, the field table decides more than which columns there are.
+TABLE_BOUND_SETTINGS = ("druid-spec", "json-style", "on-extra-field", "on-missing-field", "pdi")
+SOURCE_INFO_COLUMNS = 3
+MAX_DECIMAL_DIGITS = 38
+
+
+def _check_decimals(columns: list[dict[str, Any]], prefix: str = "") -> None:
+    for column in columns:
+        name = prefix + column["name"]
+        if column["storage"] == "d:" and column["length"] > MAX_DECIMAL_DIGITS:
+            raise SettingsError(
+                f"{name}: Polars has no decimal of {column['length']} digits;"
+                " give this field the type String"
+            )
+        _check_decimals(column.get("children", []), f"{name}.")
+
+
+def _get_schema(reader: Reader) -> pl.Schema:
+    _check_decimals(json.loads(reader._columns))
+    return pl.Schema(reader)
+
+
+def collect(reader: Reader) -> pl.DataFrame:
+    empty = pl.DataFrame(schema=_get_schema(reader))
+    return pl.concat([pl.DataFrame(each) for each in reader._pull()] or [empty], rechunk=False)
+
+
+def _may_expand(line: object) -> bool:
+    """Such a line multiplies the rows, whether or not its column is wanted."""
+    return any(mark in json.dumps(line) for mark in ("*", "${"))
+
+
+def _narrow(reader: Reader, wanted: list[str]) -> tuple[Request, list[str]] | None:
+    """A request for the same rows with fewer columns, and the names that those have in `reader`."""
+    request, names = reader._request, list(reader.types)
+    settings = request.settings
+    if (
+        any(name in settings or name in request.locations for name in TABLE_BOUND_SETTINGS)
+        or str(settings.get("field-error")).lower() == "skip"
+    ):
+        return None
+
+    if isinstance(lines := settings.get("fields"), list) and lines:
+        own = dict(zip(names, lines, strict=False))
+        kept = [name for name in own if name in wanted or _may_expand(own[name])]
+    else:
+        listed = request.ask("fields" if settings.get("flatten") else "children")
+        own = {each["name"]: {"path": each["path"]} for each in listed if each["name"] in names}
+        kept = [name for name in own if name in wanted]
+        request = request.with_settings({"allow-missing": True})
+    if not own:
+        return None
+    kept = kept or list(own)[:1]
+    added = names[-SOURCE_INFO_COLUMNS:] if settings.get("source-info") else []
+    return request.with_settings({"fields": [own[name] for name in kept]}), kept + added
+
+
+def _open(reader: Reader, wanted: list[str], n_rows: int | None) -> tuple[Reader, list[str]]:
+    """The reader that does the least work for `wanted`, and the names to give its columns."""
+    request, schema = reader._request, _get_schema(reader)
+    if request.is_read_once():
+        return reader, schema.names()
+
+    limit = {} if n_rows is None or "limit" in request.settings else {"limit": n_rows}
+    if len(wanted) < len(schema) and (narrowed := _narrow(reader, wanted)):
+        narrow, names = Reader(narrowed[0].with_settings(limit)), narrowed[1]
+        # A path's own column need not be the one that the whole record gives.
+        if set(wanted) <= set(names) and _get_schema(narrow).dtypes() == [schema[n] for n in names]:
+            return narrow, names
+    return Reader(request.with_settings(limit)) if limit else reader, schema.names()
+
+
+def scan(reader: Reader) -> pl.LazyFrame:
+    def give_frames(
+        columns: list[str] | None, predicate: pl.Expr | None, n_rows: int | None, _: int | None
+    ) -> Iterator[pl.DataFrame]:
+        wanted = list(reader.types) if columns is None else columns
+        source, names = _open(reader, wanted, n_rows)
+        with closing(source._pull()) as batches:
+            for batch in batches:
+                frame = pl.DataFrame(batch)
+                frame.columns = names
+                # Polars hands over a limit only if it comes before the predicate.
+                if n_rows is not None:
+                    frame = frame.head(n_rows)
+                    n_rows -= frame.height
+                yield (frame if predicate is None else frame.filter(predicate))[wanted]
+                if n_rows == 0:
+                    return
+
+    return register_io_source(give_frames, schema=_get_schema(reader), validate_schema=True)
