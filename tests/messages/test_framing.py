@@ -111,7 +111,7 @@ def test_a_later_version_loses_no_field_silently(lab, registry):
     values = two_versions(registry)
     result = decode(lab, registry, values, on_error="skip", status=1)
     assert_holds(result.err, "row 2", "schema id 2", "tier")
-    assert [row["tier"] for row in decode(lab, registry, values[::-1]).rows] == [7, None]
+    assert [row["tier"] for row in decode(lab, registry, values[::-1]).rows] == [7, 0]
 
 
 @pytest.mark.parametrize("n_schemas", [2, 40])
@@ -146,7 +146,7 @@ def test_schemas_that_take_turns_keep_their_order(lab, registry, n_schemas, thre
 def test_messages_back_to_back_in_a_file_and_a_pipe(lab, registry):
     data = b"".join(two_versions(registry)[::-1]) * 20000
     flags = ["--framing=confluent", f"--registry={registry.url}"]
-    expected = [{"id": 2, "name": "b", "tier": 7}, {"id": 1, "name": "a", "tier": None}] * 20000
+    expected = [{"id": 2, "name": "b", "tier": 7}, {"id": 1, "name": "a", "tier": 0}] * 20000
     assert lab.read(lab.write("m.bin", data), *flags).rows == expected
     assert lab.read("-", *flags, stdin=data).rows == expected
     fields = rowmill("fields", lab.folder / "m.bin", *flags, "--to=jsonl").rows

@@ -128,6 +128,11 @@ describe_fault (const MillAvroDecoder *decoder, const MillAvroFault *fault, gboo
   g_autofree char *member = fault->node ? mill_avro_node_dup_path (fault->node) : NULL;
   g_autofree char *whole = g_strconcat (field->name, member, NULL);
   g_autofree char *name = mill_message_quote (whole, -1);
+  const char *other = decoding->type_sources ? decoding->type_sources[fault->column] : NULL;
+
+  if (other && strcmp (other, decoder->builder.context->name) != 0)
+    return g_strdup_printf (_ ("%s, column %s, which has its type from %s: %s"), where, name, other,
+                            fault->reason);
   return g_strdup_printf (_ ("%s, column %s: %s"), where, name, fault->reason);
 }
 

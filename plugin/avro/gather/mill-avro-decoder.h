@@ -16,6 +16,9 @@ typedef struct
   const MillAvroProjection *projection;
   /* The incoming columns that pass through, the projection's, and those of the source info. */
   MillLayout *layout;
+  /* For each of the projection's columns, the file that decided its type, or NULL. It may be NULL.
+   */
+  const char *const *type_sources;
   guint n_passed;
   /* Where those that pass through start among the incoming columns. */
   guint first_passed;

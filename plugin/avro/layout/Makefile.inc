@@ -1,6 +1,10 @@
 plugin_avro_libread_la_SOURCES += \
 	%D%/mill-avro-cache.c \
 	%D%/mill-avro-cache.h \
+	%D%/mill-avro-defaults.c \
+	%D%/mill-avro-defaults.h \
+	%D%/mill-avro-derive.c \
+	%D%/mill-avro-derive.h \
 	%D%/mill-avro-discovery.c \
 	%D%/mill-avro-discovery.h \
 	%D%/mill-avro-expect.c \
@@ -8,6 +12,8 @@ plugin_avro_libread_la_SOURCES += \
 	%D%/mill-avro-layout-options.h \
 	%D%/mill-avro-output-layout.c \
 	%D%/mill-avro-output-layout.h \
+	%D%/mill-avro-partition.c \
+	%D%/mill-avro-partition.h \
 	%D%/mill-avro-plan-cache.c \
 	%D%/mill-avro-plan-cache.h \
 	%D%/mill-avro-queries.c \

@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "mill-avro-expect.h"
+#include "mill-avro-partition.h"
 #include "mill-message.h"
 
 #define MAX_NAMED 5
@@ -60,6 +61,17 @@ list_unmatched (const MillAvroProjection *these, const MillAvroProjection *other
   return unmatched;
 }
 
+static void
+remove_keys (GPtrArray *names, const char *partition)
+{
+  g_autoptr (GPtrArray) pairs = mill_avro_partition_parse (partition);
+  guint index;
+
+  for (guint i = 0; i < pairs->len; i += 2)
+    while (g_ptr_array_find_with_equal_func (names, pairs->pdata[i], g_str_equal, &index))
+      g_ptr_array_remove_index (names, index);
+}
+
 static gboolean
 act (MillAvroFieldAction action,
      const GPtrArray *names,
@@ -97,6 +109,7 @@ gboolean
 mill_avro_check_expected (const MillAvroOutputLayout *output,
                           MillAvroSchema *writer,
                           const MillAvroSchema *resolved,
+                          const char *partition,
                           char **warning,
                           GError **error)
 {
@@ -120,6 +133,8 @@ mill_avro_check_expected (const MillAvroOutputLayout *output,
       missing = list_unmatched (output->projection, own);
       extra = list_unmatched (own, output->projection);
     }
+  if (partition)
+    remove_keys (missing, partition);
   if (!act (options->on_missing_field, missing, TRUE, text, error)
       || !act (options->on_extra_field, extra, FALSE, text, error))
     return FALSE;

@@ -37,6 +37,8 @@ typedef struct
   /* The name of the one column under @json_style. */
   const char *json_name;
   MillAvroDiscovery discovery;
+  /* A field that a file lacks is null even if another file has a default for it. */
+  gboolean ignores_defaults;
   /* The Type Date is a Timestamp, unless the value counts days. */
   gboolean dates_have_time;
   /* A Type that a value's own never converts to fails value by value, not before the run. */

@@ -88,6 +88,7 @@ mill_avro_output_layout_free (MillAvroOutputLayout *output)
   g_clear_pointer (&output->columns, g_hash_table_unref);
   g_clear_pointer (&output->layout, mill_layout_unref);
   g_array_unref (output->lines);
+  g_free (output->type_sources);
   g_free (output);
 }
 
@@ -149,6 +150,37 @@ mill_avro_check_conversion (const MillAvroLayoutOptions *options,
   return printer && (converter || !natural);
 }
 
+static void
+warn_of_clash (const MillAvroOutputLayout *output, guint column, const char *const files[2])
+{
+  const MillAvroPath *path = mill_avro_projection_get_column (output->projection, column)->path;
+  g_autofree char *text = mill_avro_path_describe (path, path->n_steps);
+
+  mill_step_warn (output->step,
+                  _ ("%s has types in %s and %s that meet only as String, so its column is text"),
+                  text, files[0], files[1]);
+}
+
+/* The field that each column has by itself, or NULL. */
+static GPtrArray *
+new_naturals (MillAvroOutputLayout *output, gboolean allow_missing, GError **error)
+{
+  g_autofree MillAvroMerging *mergings = g_new (MillAvroMerging, output->projection->n_outputs);
+  GPtrArray *naturals = mill_avro_schema_set_new_fields (output->schemas, output->projection,
+                                                         allow_missing, NULL, mergings, error);
+
+  output->type_sources = g_new0 (const char *, output->projection->n_outputs);
+  for (guint i = 0; naturals && i < naturals->len; i++)
+    {
+      if (!output->has_default_columns && *get_cell (output, i, "type"))
+        continue;
+      output->type_sources[i] = mergings[i].widest;
+      if (mergings[i].clashing[0] && mergings[i].clashing[1])
+        warn_of_clash (output, i, mergings[i].clashing);
+    }
+  return naturals;
+}
+
 static gboolean
 add_table_column (MillAvroOutputLayout *output,
                   guint column,
@@ -187,8 +219,7 @@ add_default_columns (MillAvroOutputLayout *output, gboolean may_change, GError *
   g_clear_pointer (&output->projection, mill_avro_projection_free);
   if (!listing
       || !(output->projection = mill_avro_projection_new_for_listing (listing, TRUE, error))
-      || !(naturals = mill_avro_schema_set_new_fields (output->schemas, output->projection, TRUE,
-                                                       NULL, error)))
+      || !(naturals = new_naturals (output, TRUE, error)))
     return FALSE;
 
   output->columns = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -237,8 +268,7 @@ mill_avro_output_layout_fix (MillAvroOutputLayout *output,
     }
 
   /* Where schemas come with the rows, a path that one lacks is that row's fault. */
-  g_autoptr (GPtrArray) naturals = mill_avro_schema_set_new_fields (
-      output->schemas, output->projection, may_change, NULL, error);
+  g_autoptr (GPtrArray) naturals = new_naturals (output, may_change, error);
   for (guint i = 0; naturals && i < naturals->len; i++)
     if (!add_table_column (output, i, naturals->pdata[i], may_change, error))
       return fail_in_line (output, i, error);
@@ -276,7 +306,7 @@ check_default_columns (const MillAvroOutputLayout *output, MillAvroSchema *schem
   g_autoptr (MillAvroProjection) own
       = listing ? mill_avro_projection_new_for_listing (listing, TRUE, error) : NULL;
   g_autoptr (GPtrArray) naturals
-      = own ? mill_avro_schema_set_new_fields (alone, own, TRUE, NULL, error) : NULL;
+      = own ? mill_avro_schema_set_new_fields (alone, own, TRUE, NULL, NULL, error) : NULL;
 
   for (guint i = 0; naturals && i < naturals->len; i++)
     {

@@ -12,6 +12,8 @@ typedef struct
   MillAvroProjection *projection;
   /* There is no field table. */
   gboolean has_default_columns;
+  /* For each column: the file whose type it has where others differ, or NULL. It may be NULL. */
+  const char **type_sources;
 
   /*< private >*/
   const MillAvroLayoutOptions *options;

@@ -1,7 +1,10 @@
 #include "config.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "mill-avro-cache.h"
 #include "mill-avro-expect.h"
+#include "mill-avro-partition.h"
 #include "mill-avro-plan-cache.h"
 
 /* What a program takes for each column, on the scale on which a schema counts as its text. */
@@ -12,6 +15,7 @@ struct _MillAvroPlanCache
   const MillAvroOutputLayout *output;
   guint n_workers;
   MillAvroCache *programs;
+  MillBuffer key;
 };
 
 MillAvroPlanCache *
@@ -29,6 +33,7 @@ void
 mill_avro_plan_cache_free (MillAvroPlanCache *plans)
 {
   mill_avro_cache_free (plans->programs);
+  mill_buffer_clear (&plans->key);
   g_free (plans);
 }
 
@@ -54,22 +59,47 @@ new_plan (const MillAvroOutputLayout *output,
                   : NULL;
 }
 
+/* What @writer is resolved against: @reader, or else its own schema with the defaults of others;
+ * and either with the keys of @partition. */
+static MillAvroSchema *
+new_target (const MillAvroOutputLayout *output,
+            MillAvroSchema *writer,
+            MillAvroSchema *reader,
+            const char *partition)
+{
+  g_autoptr (MillAvroSchema) whole
+      = reader ? mill_avro_schema_ref (reader)
+               : mill_avro_defaults_complete (output->schemas->defaults, writer);
+
+  return partition ? mill_avro_partition_add_values (whole, writer, partition)
+                   : g_steal_pointer (&whole);
+}
+
 static MillAvroProgram *
 new_program (const MillAvroPlanCache *plans,
              MillAvroSchema *writer,
              MillAvroSchema *reader,
+             const char *partition,
              GError **error)
 {
   const MillAvroOutputLayout *output = plans->output;
+  g_autoptr (MillAvroSchema) listed
+      = partition ? mill_avro_partition_add_keys (reader ?: writer, partition)
+                  : mill_avro_schema_ref (reader ?: writer);
+  g_autoptr (MillAvroSchema) target = new_target (output, writer, reader, partition);
   g_autoptr (MillAvroPlan) plan = NULL;
   g_autofree char *warning = NULL;
 
-  if (!mill_avro_output_layout_check_schema (output, reader ?: writer, error)
-      || !(plan = new_plan (output, writer, reader ?: writer, error)))
+  if (!mill_avro_output_layout_check_schema (output, listed, error)
+      || !(plan = new_plan (output, writer, target, error)))
     return NULL;
   if (reader != writer
-      && !mill_avro_check_expected (output, writer, reader ? plan->schema : NULL, &warning, error))
+      && !mill_avro_check_expected (output, writer, reader ? plan->schema : NULL, partition,
+                                    &warning, error))
     return NULL;
+  if (partition && !warning && !mill_avro_partition_fits (listed))
+    warning
+        = g_strdup (_ ("its values are not records, so the keys of its folders are not columns"));
 
   MillAvroProgram *program = mill_avro_program_new (g_steal_pointer (&plan), plans->n_workers);
 
@@ -81,13 +111,20 @@ MillAvroProgram *
 mill_avro_plan_cache_get (MillAvroPlanCache *plans,
                           MillAvroSchema *writer,
                           MillAvroSchema *reader,
+                          const char *partition,
                           GError **error)
 {
-  const guint64 key[] = { writer->serial, reader ? reader->serial : 0 };
-  MillAvroProgram *program = mill_avro_cache_get (plans->programs, key, sizeof key);
+  const guint64 serials[] = { writer->serial, reader ? reader->serial : 0 };
+  MillBuffer *key = &plans->key;
 
-  if (!program && (program = new_program (plans, writer, reader, error)))
-    mill_avro_cache_add (plans->programs, key, sizeof key, program,
+  key->size_bytes = 0;
+  mill_buffer_append (key, serials, sizeof serials);
+  mill_buffer_append_text (key, partition ?: "");
+
+  MillAvroProgram *program = mill_avro_cache_get (plans->programs, key->data, key->size_bytes);
+
+  if (!program && (program = new_program (plans, writer, reader, partition, error)))
+    mill_avro_cache_add (plans->programs, key->data, key->size_bytes, program,
                          writer->text_bytes + (reader ? reader->text_bytes : 0)
                              + (gsize) COLUMN_BYTES * plans->output->projection->n_outputs);
   return program;

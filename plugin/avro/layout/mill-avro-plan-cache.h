@@ -13,10 +13,12 @@ MillAvroPlanCache *
 mill_avro_plan_cache_new (const MillAvroOutputLayout *output, guint n_workers, gboolean keeps_all);
 void mill_avro_plan_cache_free (MillAvroPlanCache *plans);
 
-/* @reader may be NULL. The cache keeps the result at least until the next but one call. */
+/* @reader and @partition may be NULL. The cache keeps the result at least until the next but one
+ * call. */
 MillAvroProgram *mill_avro_plan_cache_get (MillAvroPlanCache *plans,
                                            MillAvroSchema *writer,
                                            MillAvroSchema *reader,
+                                           const char *partition,
                                            GError **error);
 
 G_END_DECLS

@@ -45,7 +45,7 @@ new_table_for_listing (const MillAvroSchemaSet *schemas,
   g_autoptr (MillAvroProjection) projection
       = listing ? mill_avro_projection_new_for_listing (listing, FALSE, error) : NULL;
   g_autoptr (GPtrArray) naturals
-      = projection ? mill_avro_schema_set_new_fields (schemas, projection, TRUE, NULL, error)
+      = projection ? mill_avro_schema_set_new_fields (schemas, projection, TRUE, NULL, NULL, error)
                    : NULL;
   g_autoptr (MillLayout) names = mill_layout_new ();
 
@@ -125,7 +125,8 @@ check_line (const MillAvroSchemaSet *schemas,
 
   if (!path || !mill_avro_projection_add (projection, path, 0, error)
       || !mill_avro_projection_finish (projection, MILL_AVRO_SIBLINGS_CROSS, error)
-      || !(naturals = mill_avro_schema_set_new_fields (schemas, projection, FALSE, types, error)))
+      || !(naturals
+           = mill_avro_schema_set_new_fields (schemas, projection, FALSE, types, NULL, error)))
     return FALSE;
 
   const MillField *natural = naturals->pdata[0];

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "mill-avro-schema-set.h"
+#include "mill-field-merger.h"
 #include "mill-limits.h"
 
 MillAvroSchemaSet *
@@ -16,6 +17,7 @@ mill_avro_schema_set_new (const MillAvroLayoutOptions *options, GCancellable *ca
     .schemas = g_ptr_array_new_with_free_func ((GDestroyNotify) mill_avro_schema_unref),
     .names = g_ptr_array_new_with_free_func (g_free),
     .roots = g_ptr_array_new (),
+    .defaults = mill_avro_defaults_new (),
     .texts = g_hash_table_new (g_bytes_hash, g_bytes_equal),
   };
   return set;
@@ -25,6 +27,7 @@ void
 mill_avro_schema_set_free (MillAvroSchemaSet *set)
 {
   g_hash_table_unref (set->texts);
+  mill_avro_defaults_free (set->defaults);
   g_ptr_array_unref (set->roots);
   g_ptr_array_unref (set->names);
   g_ptr_array_unref (set->schemas);
@@ -48,6 +51,8 @@ mill_avro_schema_set_add (MillAvroSchemaSet *set, MillAvroSchema *schema, const 
   g_ptr_array_add (set->schemas, mill_avro_schema_ref (schema));
   g_ptr_array_add (set->names, g_strdup (name));
   g_ptr_array_add (set->roots, (gpointer) schema->root);
+  if (!set->options->ignores_defaults)
+    mill_avro_defaults_add (set->defaults, schema);
 }
 
 MillAvroListing *
@@ -92,6 +97,71 @@ mill_avro_schema_set_compile (const MillAvroSchemaSet *set,
   return g_steal_pointer (&plan);
 }
 
+/* A path that only a default fills is not missing, but it has no say in the column's type. */
+static MillAvroPlan *
+compile_member (const MillAvroSchemaSet *set,
+                guint index,
+                const MillAvroProjection *projection,
+                gboolean allow_missing,
+                GError **error)
+{
+  MillAvroSchema *schema = set->schemas->pdata[index];
+  g_autoptr (MillAvroSchema) whole = allow_missing
+                                         ? mill_avro_schema_ref (schema)
+                                         : mill_avro_defaults_complete (set->defaults, schema);
+  g_autoptr (MillAvroPlan) plan
+      = mill_avro_schema_set_compile (set, whole, projection, allow_missing, error);
+
+  if (!plan && set->names->pdata[index])
+    g_prefix_error (error, "%s: ", (const char *) set->names->pdata[index]);
+  if (!plan || whole == schema)
+    return g_steal_pointer (&plan);
+  return mill_avro_schema_set_compile (set, schema, projection, TRUE, error);
+}
+
+/* One column, while the schemas are gone through. */
+typedef struct
+{
+  MillFieldMerger *merger;
+  /* The widest storage so far, and the first schema that has it. */
+  MillStorage storage;
+  guint widest;
+  gboolean differs;
+} Column;
+
+static void
+clear_column (gpointer column)
+{
+  g_clear_pointer (&((Column *) column)->merger, mill_field_merger_free);
+}
+
+/* Takes @field, which the schema of @index gives. */
+static void
+add_to_column (Column *column, MillField *field, guint index)
+{
+  column->differs |= column->merger && field->storage != column->storage;
+  if (!column->merger || field->storage > column->storage)
+    column->storage = field->storage, column->widest = index;
+  if (!column->merger)
+    column->merger = mill_field_merger_new ();
+  mill_field_merger_add (column->merger, field, index);
+}
+
+static MillField *
+finish_column (const MillAvroSchemaSet *set, const Column *column, MillAvroMerging *merging)
+{
+  guint clashing[2];
+  MillField *field = column->merger ? mill_field_merger_finish (column->merger, clashing) : NULL;
+
+  *merging = (MillAvroMerging){ 0 };
+  if (field && clashing[0] != clashing[1])
+    *merging
+        = (MillAvroMerging){ { set->names->pdata[clashing[0]], set->names->pdata[clashing[1]] } };
+  else if (field && column->differs && field->storage == column->storage)
+    merging->widest = set->names->pdata[column->widest];
+  return field;
+}
+
 static void
 free_field (gpointer field)
 {
@@ -103,37 +173,39 @@ mill_avro_schema_set_new_fields (const MillAvroSchemaSet *set,
                                  const MillAvroProjection *projection,
                                  gboolean allow_missing,
                                  GPtrArray *types,
+                                 MillAvroMerging *mergings,
                                  GError **error)
 {
-  g_autoptr (GPtrArray) fields = g_ptr_array_new_with_free_func (free_field);
+  g_autoptr (GArray) columns = g_array_new (FALSE, TRUE, sizeof (Column));
 
-  g_ptr_array_set_size (fields, (gint) projection->n_outputs);
+  g_array_set_clear_func (columns, clear_column);
+  g_array_set_size (columns, projection->n_outputs);
   for (guint i = 0; i < set->schemas->len; i++)
     {
-      g_autoptr (MillAvroPlan) plan = mill_avro_schema_set_compile (
-          set, set->schemas->pdata[i], projection, allow_missing, error);
+      g_autoptr (MillAvroPlan) plan = compile_member (set, i, projection, allow_missing, error);
 
       if (!plan)
+        return NULL;
+      for (guint j = 0; j < columns->len; j++)
         {
-          if (set->names->pdata[i])
-            g_prefix_error (error, "%s: ", (const char *) set->names->pdata[i]);
-          return NULL;
-        }
-      for (guint j = 0; j < fields->len; j++)
-        {
-          g_autoptr (MillField) before = fields->pdata[j];
-          g_autoptr (MillField) own = mill_avro_plan_new_field (plan, j);
+          MillField *own = mill_avro_plan_new_field (plan, j);
 
           for (guint k = 0; types && k < plan->origins[j]->len; k++)
             if (g_array_index (plan->origins[j], MillAvroOrigin, k).type)
               g_ptr_array_add (types,
                                (gpointer) g_array_index (plan->origins[j], MillAvroOrigin, k).type);
-          fields->pdata[j] = before && own ? mill_field_new_merged (before, own)
-                             : own         ? g_steal_pointer (&own)
-                                           : g_steal_pointer (&before);
+          if (own)
+            add_to_column (&g_array_index (columns, Column, j), own, i);
         }
     }
-  return g_steal_pointer (&fields);
+
+  GPtrArray *fields = g_ptr_array_new_with_free_func (free_field);
+  MillAvroMerging unwanted;
+
+  for (guint j = 0; j < columns->len; j++)
+    g_ptr_array_add (fields, finish_column (set, &g_array_index (columns, Column, j),
+                                            mergings ? &mergings[j] : &unwanted));
+  return fields;
 }
 
 MillAvroProjection *

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mill-avro-defaults.h"
 #include "mill-avro-layout-options.h"
 #include "mill-avro-listing.h"
 #include "mill-avro-plan.h"
@@ -16,10 +17,20 @@ typedef struct
   /* For each schema, the first file that has it, or NULL; and its root. */
   GPtrArray *names;
   GPtrArray *roots;
+  MillAvroDefaults *defaults;
 
   /*< private >*/
   GHashTable *texts;
 } MillAvroSchemaSet;
+
+/* What became of a column whose type differs between files. A name is NULL if there is none. */
+typedef struct
+{
+  /* Two files whose types meet only as String. */
+  const char *clashing[2];
+  /* Or the file whose type the others are converted to. */
+  const char *widest;
+} MillAvroMerging;
 
 /* The arguments must outlive the result. */
 MillAvroSchemaSet *mill_avro_schema_set_new (const MillAvroLayoutOptions *options,
@@ -45,12 +56,13 @@ MillAvroPlan *mill_avro_schema_set_compile (const MillAvroSchemaSet *set,
                                             GError **error);
 
 /* For each of @projection's columns, the MillField that holds its values from all the schemas, or
- * NULL if none gives a value. The Avro types that the paths end on are added to @types, unless it
- * is NULL. */
+ * NULL if none gives a value. The Avro types that the paths end on are added to @types, and
+ * @mergings gets an element for each column; either may be NULL. */
 GPtrArray *mill_avro_schema_set_new_fields (const MillAvroSchemaSet *set,
                                             const MillAvroProjection *projection,
                                             gboolean allow_missing,
                                             GPtrArray *types,
+                                            MillAvroMerging *mergings,
                                             GError **error);
 
 /* The projection of a listing's entries. With @is_default, they are default columns. */

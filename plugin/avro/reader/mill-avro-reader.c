@@ -141,6 +141,7 @@ fix_layout (MillAvroReader *reader, GError **error)
       mill_layout_add (layout, mill_field_new ("record_number", MILL_STORAGE_INT64));
     }
   reader->decoding.projection = reader->output->projection;
+  reader->decoding.type_sources = reader->output->type_sources;
   source->plans = reader->plans
       = mill_avro_plan_cache_new (reader->output, mill_step_get_n_threads (reader->step),
                                   source->by_id && source->schema_column < 0);

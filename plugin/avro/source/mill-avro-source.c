@@ -259,7 +259,7 @@ mill_avro_source_get_program (MillAvroSource *source,
                               const char *name,
                               GError **error)
 {
-  MillAvroProgram *program = mill_avro_plan_cache_get (source->plans, writer, reader, error);
+  MillAvroProgram *program = mill_avro_plan_cache_get (source->plans, writer, reader, NULL, error);
 
   if (program && program->warning)
     mill_step_warn (source->step, "%s: %s", name, program->warning);
