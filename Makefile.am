@@ -24,7 +24,7 @@ docimages_DATA = $(wildcard $(srcdir)/docs/images/*)
 
 plugindir = $(pkglibdir)/plugins
 
-host_folders = base columns text json arrow io engine kettle
+host_folders = base columns text json arrow io filter engine kettle
 AM_CPPFLAGS = $(host_folders:%=-I$(srcdir)/src/%) \
 	-DG_LOG_DOMAIN='"rowmill"' -DLOCALEDIR='"$(localedir)"' $(GLIB_CFLAGS)
 AM_CFLAGS = -std=gnu11 -fvisibility=hidden $(WARN_CFLAGS) -Wmissing-prototypes
@@ -48,6 +48,7 @@ include src/text/Makefile.inc
 include src/json/Makefile.inc
 include src/arrow/Makefile.inc
 include src/io/Makefile.inc
+include src/filter/Makefile.inc
 include src/engine/Makefile.inc
 include src/kettle/Makefile.inc
 include src/cli/Makefile.inc

@@ -8,6 +8,7 @@ test_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/tests
 LDADD = $(host_libs)
 
 include %D%/rows/Makefile.inc
+include %D%/filter/Makefile.inc
 include %D%/io/Makefile.inc
 include %D%/engine/Makefile.inc
 include %D%/arrow/Makefile.inc

@@ -1,8 +1,6 @@
 plugin_LTLIBRARIES += plugin/basic.la
 
 plugin_basic_la_SOURCES = \
-	%D%/mill-basic-condition.c \
-	%D%/mill-basic-condition.h \
 	%D%/mill-basic-csv-file.c \
 	%D%/mill-basic-csv-file.h \
 	%D%/mill-basic-csv-header.c \

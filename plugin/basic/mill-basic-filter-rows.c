@@ -2,21 +2,15 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "mill-basic-condition.h"
+#include "mill-basic-steps.h"
 #include "mill-fail.h"
+#include "mill-filter.h"
 #include "mill-limits.h"
+#include "mill-member.h"
+#include "mill-step.h"
 
-/* The operators come in the order of their binding, loosest first. */
-typedef enum
-{
-  OP_BRACKET,
-  OP_OR,
-  OP_XOR,
-  OP_AND,
-  OP_NOT,
-  /* Runs the next test. */
-  OP_TEST,
-} Op;
+/* Among the operators that wait, it binds the loosest. */
+#define BRACKET 0
 
 G_DECLARE_FINAL_TYPE (MillFilterRows, mill_filter_rows, MILL, FILTER_ROWS, MillStep)
 
@@ -29,11 +23,11 @@ struct _MillFilterRows
   char *false_to;
   gboolean pdi;
 
-  /* The conditions in postfix order, an Op to a byte. */
+  /* The conditions in postfix order, a MillLogic to a byte. */
   GByteArray *program;
-  GPtrArray *tests;
-  /* The results that wait for their operator, a byte to a row. */
-  MillBuffer stack;
+  MillFilter *filter;
+  /* The MillMember of each of the filter's columns. */
+  GPtrArray *operands;
 };
 
 G_DEFINE_FINAL_TYPE (MillFilterRows, mill_filter_rows, MILL_TYPE_STEP)
@@ -42,13 +36,19 @@ G_DEFINE_FINAL_TYPE (MillFilterRows, mill_filter_rows, MILL_TYPE_STEP)
 
 static const char *const join_choices[] = { "and", "or", "xor", NULL };
 
+/* In the order of MillTest. */
+static const char *const test_choices[] = {
+  "=",           "<>",        "<",       "<=",   ">",       ">=",          "in",     "contains",
+  "starts-with", "ends-with", "matches", "like", "is-null", "is-not-null", "always", NULL,
+};
+
 static const MillSetting condition_columns[] = {
   { "join", N_ ("Join"), N_ ("How this line joins the one before; “and” binds before “or”."),
     MILL_SETTING_CHOICE, .choices = join_choices },
   { "open", N_ ("Open"), N_ ("Any opening brackets and “not” before the test, such as “not (”.") },
   { "field", N_ ("Field"), N_ ("The incoming field to test."), .flags = MILL_SETTING_FIELD_NAME },
   { "test", N_ ("Test"), N_ ("What is asked of the field."), MILL_SETTING_CHOICE,
-    .choices = mill_condition_test_names },
+    .choices = test_choices },
   { "value", N_ ("Value"), N_ ("The value to compare with; for “in”, several between commas.") },
   { "value-field", N_ ("Value field"), N_ ("The incoming field to compare with."),
     .flags = MILL_SETTING_FIELD_NAME },
@@ -91,7 +91,7 @@ push (GByteArray *ops, guint8 op)
 
 /* Moves the waiting operators that bind at least as tightly as @op to the program. */
 static void
-unwind (GByteArray *waiting, Op op, GByteArray *program)
+unwind (GByteArray *waiting, MillLogic op, GByteArray *program)
 {
   while (waiting->len > 0 && waiting->data[waiting->len - 1] >= op)
     {
@@ -105,7 +105,9 @@ static const char *
 compile_line (MillFilterRows *self, guint line, GByteArray *waiting)
 {
   const char *join = mill_table_get (self->conditions, line, "join");
-  const Op op = g_str_equal (join, "or") ? OP_OR : g_str_equal (join, "xor") ? OP_XOR : OP_AND;
+  const MillLogic op = g_str_equal (join, "or")    ? MILL_LOGIC_OR
+                       : g_str_equal (join, "xor") ? MILL_LOGIC_XOR
+                                                   : MILL_LOGIC_AND;
 
   if (line > 0)
     {
@@ -116,25 +118,25 @@ compile_line (MillFilterRows *self, guint line, GByteArray *waiting)
     {
       if (g_ascii_strncasecmp (next, "not", 3) == 0)
         {
-          push (waiting, OP_NOT);
+          push (waiting, MILL_LOGIC_NOT);
           next += 2;
         }
       else if (*next == '(')
-        push (waiting, OP_BRACKET);
+        push (waiting, BRACKET);
       else if (*next != ' ')
         return _ ("“open” takes only “not” and opening brackets");
     }
   if (waiting->len > MILL_LIMIT_DOCUMENT_DEPTH)
     return _ ("the conditions are nested beyond the limit of 512");
 
-  push (self->program, OP_TEST);
+  push (self->program, MILL_LOGIC_CONDITION);
   for (const char *next = mill_table_get (self->conditions, line, "close"); *next != '\0'; next++)
     {
       if (*next == ' ')
         continue;
       if (*next != ')')
         return _ ("“close” takes only closing brackets");
-      unwind (waiting, OP_OR, self->program);
+      unwind (waiting, MILL_LOGIC_OR, self->program);
       if (waiting->len == 0)
         return _ ("a bracket closes that was never opened");
       g_byte_array_set_size (waiting, waiting->len - 1);
@@ -156,92 +158,159 @@ check (MillStep *step, GError **error)
       if (fault != NULL)
         return mill_fail (error, _ ("conditions: line %u: %s"), line + 1, fault);
     }
-  unwind (waiting, OP_OR, self->program);
+  unwind (waiting, MILL_LOGIC_OR, self->program);
   if (waiting->len > 0)
     mill_fail (error, _ ("conditions: a bracket is never closed"));
   return waiting->len == 0;
+}
+
+/* Items lie between commas, without the spaces around them. A backslash keeps the next character.
+ */
+static void
+add_items (GPtrArray *values, const char *list)
+{
+  g_autoptr (GString) item = g_string_new (NULL);
+  gsize size_bytes = 0;
+
+  for (const char *next = list;; next++)
+    {
+      const gboolean is_escaped = next[0] == '\\' && next[1] != '\0';
+
+      if (*next == ',' || *next == '\0')
+        {
+          g_ptr_array_add (values, g_strndup (item->str, size_bytes));
+          if (*next == '\0')
+            return;
+          size_bytes = g_string_truncate (item, 0)->len;
+        }
+      else if (*next != ' ')
+        {
+          next += is_escaped;
+          size_bytes = g_string_append_c (item, *next)->len;
+        }
+      else if (item->len > 0)
+        g_string_append_c (item, ' ');
+    }
+}
+
+static MillTest
+find_test (const char *name)
+{
+  for (MillTest test = 0; test_choices[test] != NULL; test++)
+    if (g_ascii_strcasecmp (test_choices[test], name) == 0)
+      return test;
+  return MILL_TEST_EQUAL;
+}
+
+/* Returns its index, or -1. */
+static int
+add_operand (MillFilterRows *self,
+             const MillLayout *input,
+             const char *name,
+             const MillField **fields,
+             GError **error)
+{
+  MillMember *member = mill_member_find (input, name, error);
+
+  if (member == NULL)
+    return -1;
+  fields[self->operands->len] = member->field;
+  g_ptr_array_add (self->operands, member);
+  return (int) self->operands->len - 1;
+}
+
+static MillCondition *
+new_condition (MillFilterRows *self,
+               guint line,
+               const MillLayout *input,
+               const MillField **fields,
+               GError **error)
+{
+  const char *value = mill_table_get (self->conditions, line, "value");
+  const char *other = mill_table_get (self->conditions, line, "value-field");
+  const char *name = mill_table_get (self->conditions, line, "field");
+  g_autoptr (GPtrArray) values = g_ptr_array_new_with_free_func (g_free);
+  MillConditionSpec spec = {
+    .test = find_test (mill_table_get (self->conditions, line, "test")),
+    .nulls = self->pdi ? MILL_NULLS_FIRST : MILL_NULLS_EQUAL,
+    .right = -1,
+    .mask = mill_table_get (self->conditions, line, "format"),
+  };
+
+  if (spec.test == MILL_TEST_IN)
+    add_items (values, value);
+  else
+    g_ptr_array_add (values, *value == '\0' && self->pdi ? NULL : g_strdup (value));
+  spec.values = (const char *const *) values->pdata;
+  spec.n_values = values->len;
+
+  if (spec.test >= MILL_TEST_IS_NULL && (*value != '\0' || *other != '\0'))
+    mill_fail (error, _ ("this test takes no value"));
+  else if (*value != '\0' && *other != '\0')
+    mill_fail (error, _ ("set either “value” or “value-field”"));
+  else if (spec.test == MILL_TEST_IN && *other != '\0')
+    mill_fail (error, _ ("the test “in” takes its list from “value”"));
+  else if ((spec.test == MILL_TEST_ALWAYS
+            || (spec.left = add_operand (self, input, name, fields, error)) >= 0)
+           && (*other == '\0'
+               || (spec.right = add_operand (self, input, other, fields, error)) >= 0))
+    return mill_condition_new (&spec, fields, mill_step_get_timezone (MILL_STEP (self)), error);
+  return NULL;
 }
 
 static gboolean
 describe (MillStep *step, MillLayout *input, GCancellable *cancellable, GError **error)
 {
   MillFilterRows *self = MILL_FILTER_ROWS (step);
+  g_autofree const MillField **fields = g_new (const MillField *, 2 * (gsize) self->program->len);
+  guint line = 0;
 
-  self->tests = g_ptr_array_new_with_free_func ((GDestroyNotify) mill_condition_free);
-  for (guint line = 0; line < mill_table_get_n_lines (self->conditions); line++)
+  self->operands = g_ptr_array_new_with_free_func (g_free);
+  self->filter = mill_filter_new ();
+  for (guint i = 0; i < self->program->len; i++)
     {
-      MillCondition *test = mill_condition_new (self->conditions, line, input,
-                                                mill_step_get_timezone (step), self->pdi, error);
-
-      if (test == NULL)
+      if (self->program->data[i] != MILL_LOGIC_CONDITION)
         {
-          g_prefix_error (error, _ ("conditions: line %u: "), line + 1);
-          return FALSE;
+          mill_filter_add_logic (self->filter, self->program->data[i]);
+          continue;
         }
-      g_ptr_array_add (self->tests, test);
+
+      MillCondition *condition = new_condition (self, line++, input, fields, error);
+      g_autofree char *place = g_strdup_printf (_ ("conditions: line %u"), line);
+
+      if (condition == NULL)
+        return mill_fail_at (error, place);
+      mill_filter_add_condition (self->filter, condition, place);
     }
   return mill_step_set_layout (step, input, error);
 }
 
-/* Leaves the result of each row at the bottom of the stack. */
 static gboolean
-evaluate (MillFilterRows *self, MillBatch *batch, GError **error)
-{
-  const gsize n_rows = batch->n_rows;
-  guint n_tests = 0;
-
-  self->stack.size_bytes = 0;
-  for (guint i = 0; i < self->program->len; i++)
-    {
-      const Op op = self->program->data[i];
-      guint8 *right;
-      guint8 *left;
-
-      if (op == OP_TEST)
-        {
-          if (!mill_condition_run (self->tests->pdata[n_tests++], batch,
-                                   mill_buffer_reserve (&self->stack, n_rows), error))
-            {
-              g_prefix_error (error, _ ("conditions: line %u: "), n_tests);
-              return FALSE;
-            }
-          self->stack.size_bytes += n_rows;
-          continue;
-        }
-
-      right = self->stack.data + self->stack.size_bytes - n_rows;
-      left = op == OP_NOT ? right : right - n_rows;
-      for (gsize row = 0; row < n_rows; row++)
-        left[row] = op == OP_AND   ? left[row] & right[row]
-                    : op == OP_OR  ? left[row] | right[row]
-                    : op == OP_XOR ? left[row] ^ right[row]
-                                   : !right[row];
-      mill_buffer_set_end (&self->stack, left + n_rows);
-    }
-  return TRUE;
-}
-
-static gboolean
-emit_rows (MillFilterRows *self,
+emit_rows (MillStep *step,
            MillBatch *batch,
-           gboolean result,
+           const guint32 *rows,
+           gsize n_rows,
            const char *target,
            GError **error)
 {
-  g_autofree guint32 *rows = g_new (guint32, batch->n_rows);
-  g_autoptr (MillBatch) chosen = NULL;
-  gsize n_rows = 0;
+  g_autoptr (MillBatch) chosen = n_rows == batch->n_rows
+                                     ? mill_batch_ref (batch)
+                                     : mill_batch_new_rows (batch, rows, n_rows);
 
-  for (guint32 row = 0; row < batch->n_rows; row++)
-    {
-      rows[n_rows] = row;
-      n_rows += self->stack.data[row] == result;
-    }
-  chosen = n_rows == batch->n_rows ? mill_batch_ref (batch)
-                                   : mill_batch_new_rows (batch, rows, n_rows);
-  if (*target == '\0')
-    return mill_step_emit (MILL_STEP (self), chosen, error);
-  return mill_step_emit_to (MILL_STEP (self), target, chosen, error);
+  return mill_step_emit_to (step, *target != '\0' ? target : NULL, chosen, error);
+}
+
+/* Puts the other rows behind the first @n_passed. */
+static void
+add_other_rows (guint32 *rows, gsize n_passed, gsize n_rows)
+{
+  gsize next = 0, n_listed = n_passed;
+
+  for (guint32 row = 0; row < n_rows; row++)
+    if (next < n_passed && rows[next] == row)
+      next++;
+    else
+      rows[n_listed++] = row;
 }
 
 /* With only `false-to` set, the true rows are dropped: every hop would include that one. */
@@ -251,10 +320,21 @@ process (MillStep *step, MillBatch *batch, GCancellable *cancellable, GError **e
   MillFilterRows *self = MILL_FILTER_ROWS (step);
   const gboolean wants_false = *self->false_to != '\0';
   const gboolean wants_true = *self->true_to != '\0' || !wants_false;
+  g_autofree guint32 *rows = g_new (guint32, batch->n_rows);
+  g_autofree MillColumn **columns = g_new (MillColumn *, self->operands->len);
 
-  return evaluate (self, batch, error)
-         && (!wants_true || emit_rows (self, batch, TRUE, self->true_to, error))
-         && (!wants_false || emit_rows (self, batch, FALSE, self->false_to, error));
+  for (guint i = 0; i < self->operands->len; i++)
+    columns[i] = mill_member_get_column (self->operands->pdata[i], batch);
+
+  const gssize n_passed = mill_filter_select (self->filter, columns, batch->n_rows, rows, error);
+
+  if (n_passed < 0
+      || (wants_true && !emit_rows (step, batch, rows, n_passed, self->true_to, error)))
+    return FALSE;
+  if (!wants_false)
+    return TRUE;
+  add_other_rows (rows, n_passed, batch->n_rows);
+  return emit_rows (step, batch, rows + n_passed, batch->n_rows - n_passed, self->false_to, error);
 }
 
 static void
@@ -263,8 +343,8 @@ finalize (GObject *object)
   MillFilterRows *self = MILL_FILTER_ROWS (object);
 
   g_clear_pointer (&self->program, g_byte_array_unref);
-  g_clear_pointer (&self->tests, g_ptr_array_unref);
-  mill_buffer_clear (&self->stack);
+  g_clear_pointer (&self->operands, g_ptr_array_unref);
+  g_clear_pointer (&self->filter, mill_filter_free);
   G_OBJECT_CLASS (mill_filter_rows_parent_class)->finalize (object);
 }
 

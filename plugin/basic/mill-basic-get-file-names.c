@@ -2,10 +2,10 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "mill-basic-condition.h"
 #include "mill-basic-recast.h"
 #include "mill-fail.h"
 #include "mill-location.h"
+#include "mill-pattern.h"
 
 #define ATTRIBUTES                                                                                 \
   "standard::name,standard::type,standard::size,standard::is-symlink,access::can-read,"            \
@@ -139,10 +139,10 @@ static gboolean
 init_search (Search *search, const char *include, const char *exclude, GError **error)
 {
   search->found = g_ptr_array_new_with_free_func (g_object_unref);
-  search->include = *include != '\0' ? mill_basic_regex_new (include, error) : NULL;
+  search->include = *include != '\0' ? mill_regex_new (include, error) : NULL;
   if (*include != '\0' && search->include == NULL)
     return FALSE;
-  search->exclude = *exclude != '\0' ? mill_basic_regex_new (exclude, error) : NULL;
+  search->exclude = *exclude != '\0' ? mill_regex_new (exclude, error) : NULL;
   return *exclude == '\0' || search->exclude != NULL;
 }
 

@@ -31,6 +31,7 @@ def ids(folder, *conditions, table=TABLE):
         ("text", "ends-with", "b", [2]),
         ("text", "matches", "O|a.*", [2]),
         ("text", "in", r"Oslo , a\, b", [1, 2]),
+        ("text", "like", "%,__", [2]),
         ("text", "is-null", "", [4]),
         ("text", "is-not-null", "", [1, 2, 3]),
         ("n", ">", "9", [1]),

@@ -14,6 +14,7 @@
 #include "mill-run.h"
 #include "mill-step-settings.h"
 #include "mill-utf8.h"
+#include "mill-where.h"
 #include "targets.h"
 
 /* Bytes that take no room can stand for millions of rows. */
@@ -303,6 +304,49 @@ fuzz_mask (const char *data, gsize size_bytes)
     }
 }
 
+static const char *
+get_own_name (gpointer names, const char *name)
+{
+  return *name ? g_string_chunk_insert (names, name) : NULL;
+}
+
+/* An expression. A path's first letter decides its storage, and its rows are the rest and null. */
+static void
+fuzz_where (const char *data, gsize size_bytes)
+{
+  g_autofree char *text = g_strndup (data, size_bytes);
+  g_autoptr (GStringChunk) names = g_string_chunk_new (1);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (MillWhere) where = mill_where_parse (text, get_own_name, names, &error);
+  g_autoptr (GTimeZone) zone = g_time_zone_new_utc ();
+  g_autoptr (GPtrArray) fields = g_ptr_array_new_with_free_func ((GDestroyNotify) mill_field_free);
+  g_autoptr (GPtrArray) columns
+      = g_ptr_array_new_with_free_func ((GDestroyNotify) mill_column_unref);
+  g_autoptr (MillField) string = mill_field_new ("", MILL_STORAGE_UTF8);
+  guint32 rows[2];
+
+  for (guint i = 0; where && i < mill_where_get_n_paths (where); i++)
+    {
+      const char *path = mill_where_get_path (where, i);
+      g_autoptr (MillColumn) texts = mill_column_new (MILL_STORAGE_UTF8);
+      MillField *field = mill_field_new (path, (guint8) (*path - 'a') % MILL_STORAGE_STRUCT);
+
+      field->length = 20;
+      mill_column_append_bytes (texts, g_utf8_next_char (path), strlen (g_utf8_next_char (path)));
+      mill_column_append_nulls (texts, 1);
+      g_ptr_array_add (fields, field);
+      g_ptr_array_add (columns, convert (string, texts, field, zone));
+    }
+
+  g_autoptr (MillFilter) filter
+      = where ? mill_where_compile (where, (const MillField **) fields->pdata, zone, &error) : NULL;
+  const gssize n_passed
+      = filter ? mill_filter_select (filter, (MillColumn **) columns->pdata, 2, rows, &error) : -1;
+
+  g_assert_true ((n_passed < 0) == (error != NULL));
+  g_assert_true (!error || g_utf8_validate (error->message, -1, NULL));
+}
+
 /* Takes @graph. What was loaded must save, and load again to the same. Nothing is run. */
 static void
 check_graph (MillTransformation *graph)
@@ -338,13 +382,9 @@ fuzz_ktr (const char *data, gsize size_bytes)
 }
 
 const FuzzTarget fuzz_targets[] = {
-  { "schema", fuzz_schema },
-  { "container", fuzz_container },
-  { "plan", fuzz_plan },
-  { "json-datum", fuzz_json_datum },
-  { "path", fuzz_path },
-  { "mask", fuzz_mask },
-  { "transformation", fuzz_transformation },
-  { "ktr", fuzz_ktr },
-  { 0 },
+  { "schema", fuzz_schema }, { "container", fuzz_container },
+  { "plan", fuzz_plan },     { "json-datum", fuzz_json_datum },
+  { "path", fuzz_path },     { "mask", fuzz_mask },
+  { "where", fuzz_where },   { "transformation", fuzz_transformation },
+  { "ktr", fuzz_ktr },       { 0 },
 };

@@ -1,0 +1,243 @@
+#include "config.h"
+
+#include "mill-compare.h"
+
+#include <math.h>
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+typedef struct
+{
+  const char *bytes;
+  gsize size_bytes;
+} Text;
+
+static inline Text
+get_text (const MillColumn *column, gsize row)
+{
+  Text text;
+
+  text.bytes = (const char *) mill_column_get_bytes (column, row, &text.size_bytes);
+  return text;
+}
+
+static inline int
+compare_texts (Text a, Text b)
+{
+  const int order = memcmp (a.bytes, b.bytes, MIN (a.size_bytes, b.size_bytes));
+
+  return order != 0 ? COMPARE (order, 0) : COMPARE (a.size_bytes, b.size_bytes);
+}
+
+/* Cuts the sign and the zeros that mean nothing off a decimal's text. Returns its sign. */
+static int
+trim_decimal (Text *text, gsize *n_whole_digits)
+{
+  const char *start = text->bytes + (text->size_bytes > 0 && text->bytes[0] == '-');
+  const char *end = text->bytes + text->size_bytes;
+  const char *point = memchr (start, '.', end - start);
+  const int sign = start > text->bytes ? -1 : 1;
+
+  while (point != NULL && end > point && (end[-1] == '0' || end[-1] == '.'))
+    end--;
+  while (start < end && *start == '0')
+    start++;
+  *n_whole_digits = (point != NULL ? point : end) - start;
+  *text = (Text){ start, end - start };
+  return start < end ? sign : 0;
+}
+
+static int
+compare_decimals (Text a, Text b)
+{
+  gsize a_digits;
+  gsize b_digits;
+  const int a_sign = trim_decimal (&a, &a_digits);
+  const int b_sign = trim_decimal (&b, &b_digits);
+
+  if (a_sign != b_sign)
+    return COMPARE (a_sign, b_sign);
+  return a_sign * (a_digits != b_digits ? COMPARE (a_digits, b_digits) : compare_texts (a, b));
+}
+
+static inline int
+compare_numbers (double a, double b)
+{
+  return isnan (a) || isnan (b) ? COMPARE (isnan (a) != 0, isnan (b) != 0) : COMPARE (a, b);
+}
+
+/* Two's complement, lowest word first. */
+static inline int
+compare_words (const guint64 *a, const guint64 *b, gsize n_words)
+{
+  gsize i = n_words - 1;
+
+  if (a[i] != b[i])
+    return COMPARE ((gint64) a[i], (gint64) b[i]);
+  while (i > 0 && a[i] == b[i])
+    i--;
+  return COMPARE (a[i], b[i]);
+}
+
+#define VALUES(type, column) ((const type *) (gconstpointer) (column)->values.data)
+
+/* A loop for each storage, so that none has a switch inside. */
+#define FOR_EACH_ROW(order)                                                                        \
+  for (gsize i = 0, j = 0; i < n_rows; i++, j += !is_constant)                                     \
+  results[i] = outcomes[1 + (order)]
+
+static void
+compare_integers (const MillColumn *a,
+                  const MillColumn *b,
+                  gboolean is_constant,
+                  gsize n_rows,
+                  const guint8 outcomes[3],
+                  guint8 *restrict results)
+{
+  const gsize width_bytes = mill_storage_get_width_bytes (a->storage);
+  const gsize n_words = width_bytes / sizeof (guint64);
+
+  if (width_bytes == sizeof (gint32))
+    FOR_EACH_ROW (COMPARE (VALUES (gint32, a)[i], VALUES (gint32, b)[j]));
+  else if (width_bytes == sizeof (gint64))
+    FOR_EACH_ROW (COMPARE (VALUES (gint64, a)[i], VALUES (gint64, b)[j]));
+  else
+    FOR_EACH_ROW (compare_words (VALUES (guint64, a) + i * n_words,
+                                 VALUES (guint64, b) + j * n_words, n_words));
+}
+
+void
+mill_compare_columns (const MillColumn *a,
+                      const MillColumn *b,
+                      gboolean is_constant,
+                      gsize n_rows,
+                      const guint8 outcomes[3],
+                      guint8 *restrict results)
+{
+  switch (a->storage)
+    {
+    case MILL_STORAGE_UTF8:
+    case MILL_STORAGE_BINARY:
+      FOR_EACH_ROW (compare_texts (get_text (a, i), get_text (b, j)));
+      break;
+    case MILL_STORAGE_DECIMAL_TEXT:
+      FOR_EACH_ROW (compare_decimals (get_text (a, i), get_text (b, j)));
+      break;
+    case MILL_STORAGE_FLOAT32:
+      FOR_EACH_ROW (compare_numbers (VALUES (float, a)[i], VALUES (float, b)[j]));
+      break;
+    case MILL_STORAGE_FLOAT64:
+      FOR_EACH_ROW (compare_numbers (VALUES (double, a)[i], VALUES (double, b)[j]));
+      break;
+    case MILL_STORAGE_BOOLEAN:
+      FOR_EACH_ROW (mill_column_get_boolean (a, i) - mill_column_get_boolean (b, j));
+      break;
+    default:
+      compare_integers (a, b, is_constant, n_rows, outcomes, results);
+    }
+}
+
+/* Sets. */
+
+/* The same for all values that are equal. */
+typedef struct
+{
+  guint64 word;
+  Text text;
+} Key;
+
+struct _MillValueSet
+{
+  gsize width_bytes;
+  Key *keys;
+  GHashTable *table;
+};
+
+static Key
+get_key (const MillValueSet *set, const MillColumn *column, gsize row)
+{
+  Key key = { 0, { "" } };
+  gsize n_whole_digits;
+  double number;
+
+  switch (column->storage)
+    {
+    case MILL_STORAGE_UTF8:
+    case MILL_STORAGE_BINARY:
+      key.text = get_text (column, row);
+      break;
+    case MILL_STORAGE_DECIMAL_TEXT:
+      key.text = get_text (column, row);
+      key.word = (guint64) trim_decimal (&key.text, &n_whole_digits);
+      break;
+    case MILL_STORAGE_DECIMAL128:
+    case MILL_STORAGE_DECIMAL256:
+      key.text = (Text){ VALUES (char, column) + row * set->width_bytes, set->width_bytes };
+      break;
+    case MILL_STORAGE_FLOAT32:
+    case MILL_STORAGE_FLOAT64:
+      /* The sum makes -0 into 0. */
+      number = mill_column_get_number (column, row) + 0.0;
+      number = isnan (number) ? NAN : number;
+      memcpy (&key.word, &number, sizeof number);
+      break;
+    case MILL_STORAGE_BOOLEAN:
+      key.word = (guint64) mill_column_get_boolean (column, row);
+      break;
+    default:
+      key.word = (guint64) mill_column_get_integer (column, row);
+    }
+  return key;
+}
+
+static guint
+hash_key (gconstpointer data)
+{
+  const Key *key = data;
+  guint hash = (guint) (key->word ^ key->word >> 32);
+
+  for (gsize i = 0; i < key->text.size_bytes; i++)
+    hash = hash * 33 + (guint8) key->text.bytes[i];
+  return hash;
+}
+
+static gboolean
+is_same_key (gconstpointer a, gconstpointer b)
+{
+  const Key *one = a, *other = b;
+
+  return one->word == other->word && compare_texts (one->text, other->text) == 0;
+}
+
+MillValueSet *
+mill_value_set_new (const MillColumn *values)
+{
+  MillValueSet *set = g_new (MillValueSet, 1);
+
+  set->width_bytes = mill_storage_get_width_bytes (values->storage);
+  set->keys = g_new (Key, values->n_rows);
+  set->table = g_hash_table_new (hash_key, is_same_key);
+  for (gsize row = 0; row < values->n_rows; row++)
+    if (!mill_column_is_null (values, row))
+      {
+        set->keys[row] = get_key (set, values, row);
+        g_hash_table_add (set->table, &set->keys[row]);
+      }
+  return set;
+}
+
+void
+mill_value_set_free (MillValueSet *set)
+{
+  g_hash_table_unref (set->table);
+  g_free (set->keys);
+  g_free (set);
+}
+
+gboolean
+mill_value_set_contains (const MillValueSet *set, const MillColumn *column, gsize row)
+{
+  const Key key = get_key (set, column, row);
+
+  return g_hash_table_contains (set->table, &key);
+}
