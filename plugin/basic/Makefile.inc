@@ -18,6 +18,8 @@ plugin_basic_la_SOURCES = \
 	%D%/mill-basic-recast.c \
 	%D%/mill-basic-recast.h \
 	%D%/mill-basic-select-values.c \
+	%D%/mill-basic-text-columns.c \
+	%D%/mill-basic-text-columns.h \
 	%D%/mill-basic-text-file.c \
 	%D%/mill-basic-text-file.h \
 	%D%/mill-basic-text-join.c \

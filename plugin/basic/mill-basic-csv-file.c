@@ -220,7 +220,8 @@ find_fault (MillCsvFile *self, const MillCsvRecord *record)
   return NULL;
 }
 
-static void
+/* Like the next, it returns the bytes that it has added. */
+static gsize
 append_cell (MillColumn *column, const MillCsvCut *cut, const char *text, const MillCsvCell *cell)
 {
   const char *start = text + cell->offset;
@@ -234,14 +235,16 @@ append_cell (MillColumn *column, const MillCsvCut *cut, const char *text, const 
     mill_column_append_nulls (column, 1);
   else
     mill_column_append_bytes (column, start, end - start);
+  return end - start;
 }
 
-static void
+static gsize
 append_record (MillCsvFile *self, const MillCsvCut *cuts, MillBatch *text, GArray *faults)
 {
   const MillCsvRecord *record = self->record;
   MillColumn **column = text->columns;
   MillBasicFault fault = { .row = text->n_rows++ };
+  gsize n_bytes = 0;
 
   g_array_append_val (self->lines, record->line);
   fault.reason = find_fault (self, record);
@@ -253,10 +256,11 @@ append_record (MillCsvFile *self, const MillCsvCut *cuts, MillBatch *text, GArra
   for (guint i = 0; i < self->n_fields; i++, column++)
     {
       if (self->cells[i] < record->n_cells)
-        append_cell (*column, &cuts[i], record->text, &record->cells[self->cells[i]]);
+        n_bytes += append_cell (*column, &cuts[i], record->text, &record->cells[self->cells[i]]);
       else
         mill_column_append_nulls (*column, 1);
     }
+  return n_bytes;
 }
 
 static void
@@ -288,8 +292,7 @@ mill_csv_file_fill (MillCsvFile *self,
           append_blank_row (self, text);
           continue;
         }
-      append_record (self, cuts, text, faults);
-      n_bytes += self->record->size_bytes;
+      n_bytes += append_record (self, cuts, text, faults);
       if (!advance (self, cancellable, error))
         return FALSE;
     }

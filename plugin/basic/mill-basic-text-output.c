@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "mill-basic-recast.h"
+#include "mill-basic-text-columns.h"
 #include "mill-basic-text-pump.h"
 #include "mill-fail.h"
 #include "mill-limits.h"
@@ -28,6 +29,7 @@ struct _MillTextOutput
   /* Holds the settings that the writer takes as they are. */
   MillWriterStyle style;
 
+  MillTextColumns *columns;
   MillTextFile *file;
   MillTextPump *pump;
   /* The pump has rows that a stream is still owed. */
@@ -122,14 +124,6 @@ find_clash (const MillTextOutput *self)
   return NULL;
 }
 
-static gboolean
-check_symbol (const char *setting, const char *text, GError **error)
-{
-  return strlen (text) <= MILL_LIMIT_TEXT_SYMBOL_BYTES
-         || mill_fail (error, _ ("%s: it is longer than the limit of %d bytes"), setting,
-                       MILL_LIMIT_TEXT_SYMBOL_BYTES);
-}
-
 /* The runner looks at `file` after the check, so it sees the whole name. */
 static gboolean
 add_date_suffix (MillTextOutput *self, GError **error)
@@ -170,50 +164,11 @@ check (MillStep *step, GError **error)
   self->style.line_end = line_ends[self->line_end];
   if ((clash = find_clash (self)) != NULL)
     return mill_fail (error, "%s", clash);
-  return check_symbol ("separator", self->separator, error)
-         && check_symbol ("enclosure", self->enclosure, error)
-         && check_symbol ("null-text", self->null_text, error)
+  return mill_text_check_symbol ("separator", self->separator, error)
+         && mill_text_check_symbol ("enclosure", self->enclosure, error)
+         && mill_text_check_symbol ("null-text", self->null_text, error)
          && mill_text_file_check_encoding (self->encoding, self->bom, error)
          && add_date_suffix (self, error);
-}
-
-static gboolean
-read_line (MillTextOutput *self, MillLayout *input, guint line, GError **error)
-{
-  const int source = mill_layout_find (input, mill_table_get (self->fields, line, "name"), error);
-  const char *null_text = mill_table_get (self->fields, line, "null-text");
-  const char *length = mill_table_get (self->fields, line, "length");
-  MillWriterColumn *column = &self->style.columns[line];
-
-  if (source < 0)
-    return FALSE;
-
-  const MillField *from = mill_layout_get_field (input, source);
-
-  if (!check_symbol ("null-text", null_text, error))
-    return FALSE;
-  column->source = source;
-  column->field = mill_basic_field_new (self->fields, line, from->name, from, error);
-  column->null_text = *null_text != '\0' ? null_text : column->null_text;
-  column->length = *length != '\0' ? (int) g_ascii_strtoll (length, NULL, 10) : -1;
-  mill_basic_read_trim (mill_table_get (self->fields, line, "trim"), &column->trims_left,
-                        &column->trims_right);
-  if (from->type != MILL_ROW_STRING
-      && (column->length >= 0 || column->trims_left || column->trims_right))
-    return mill_fail (error, _ ("“trim” and “length” are for a String; other types take a mask"));
-  return column->field != NULL;
-}
-
-/* JSON has one notation for these, whatever the mask that they were read by. */
-static void
-use_json_notation (MillField *field)
-{
-  if (field->type != MILL_ROW_INTEGER && field->type != MILL_ROW_NUMBER
-      && field->type != MILL_ROW_BOOLEAN)
-    return;
-  g_clear_pointer (&field->mask, g_free);
-  g_clear_pointer (&field->decimal_symbol, g_free);
-  g_clear_pointer (&field->grouping_symbol, g_free);
 }
 
 /* TSV has no quotes to tell empty text from null. A spreadsheet has no null. */
@@ -226,41 +181,14 @@ get_null_text (const MillTextOutput *self)
 }
 
 static gboolean
-choose_columns (MillTextOutput *self, MillLayout *input, GError **error)
-{
-  const guint n_lines = mill_table_get_n_lines (self->fields);
-  MillWriterStyle *style = &self->style;
-
-  style->n_columns = n_lines > 0 ? n_lines : mill_layout_get_n_fields (input);
-  style->columns = g_new0 (MillWriterColumn, style->n_columns);
-  for (guint i = 0; i < style->n_columns; i++)
-    {
-      style->columns[i] = (MillWriterColumn){
-        .source = i,
-        .null_text = get_null_text (self),
-        .length = -1,
-      };
-      if (n_lines == 0)
-        style->columns[i].field = mill_field_copy (mill_layout_get_field (input, i));
-      else if (!read_line (self, input, i, error))
-        {
-          g_prefix_error (error, _ ("fields: line %u: "), i + 1);
-          return FALSE;
-        }
-      if (style->format == MILL_WRITER_JSONL)
-        use_json_notation (style->columns[i].field);
-    }
-  return TRUE;
-}
-
-static gboolean
 describe (MillStep *step, MillLayout *input, GCancellable *cancellable, GError **error)
 {
   MillTextOutput *self = MILL_TEXT_OUTPUT (step);
   g_autoptr (MillWriter) trial = NULL;
 
-  return choose_columns (self, input, error)
-         && (trial = mill_writer_new (&self->style, error)) != NULL
+  self->columns
+      = mill_text_columns_new (self->fields, input, get_null_text (self), &self->style, error);
+  return self->columns != NULL && (trial = mill_writer_new (&self->style, error)) != NULL
          && mill_step_set_layout (step, input, error);
 }
 
@@ -281,9 +209,10 @@ static MillBatch *
 write_rows (MillOutputStep *base, MillBatch *batch, GCancellable *cancellable, GError **error)
 {
   MillTextOutput *self = MILL_TEXT_OUTPUT (base);
+  g_autoptr (MillBatch) selected = mill_text_columns_select (self->columns, batch);
 
   self->owes_rows = !mill_output_is_file (base->output);
-  return mill_text_pump_add (self->pump, batch, error) ? mill_batch_ref (batch) : NULL;
+  return mill_text_pump_add (self->pump, selected, error) ? mill_batch_ref (batch) : NULL;
 }
 
 static gboolean
@@ -314,10 +243,7 @@ stop (MillStep *step)
   MillTextOutput *self = MILL_TEXT_OUTPUT (step);
 
   MILL_STEP_CLASS (mill_text_output_parent_class)->stop (step);
-  for (guint i = 0; i < self->style.n_columns; i++)
-    g_clear_pointer (&self->style.columns[i].field, mill_field_free);
-  g_clear_pointer (&self->style.columns, g_free);
-  self->style.n_columns = 0;
+  g_clear_pointer (&self->columns, mill_text_columns_free);
 }
 
 static void

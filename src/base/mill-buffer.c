@@ -22,8 +22,13 @@ mill_buffer_grow (MillBuffer *buffer, gsize n_bytes)
 
   if (needed_bytes <= buffer->capacity_bytes)
     return;
+
+  /* Doubling a gigabyte could pass a cap on memory, and realloc() moves so much without a copy. */
+  const gsize step_bytes
+      = MIN (buffer->capacity_bytes, MAX (HUGE_BYTES, buffer->capacity_bytes / 4));
+
   buffer->capacity_bytes
-      = MAX (needed_bytes, MAX (2 * buffer->capacity_bytes, FIRST_CAPACITY_BYTES));
+      = MAX (needed_bytes, MAX (buffer->capacity_bytes + step_bytes, FIRST_CAPACITY_BYTES));
   buffer->data = g_realloc (buffer->data, buffer->capacity_bytes + MILL_BUFFER_SLACK_BYTES);
 #ifdef MADV_HUGEPAGE
   const gsize lead_bytes = GPOINTER_TO_SIZE (buffer->data) % PAGE_BYTES;

@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "cli.h"
 #include "mill-fail.h"
@@ -87,6 +88,20 @@ dispatch (char **argv, GError **error)
   return cli_point_to_help (NULL, error);
 }
 
+/* GLib would end the process by a signal. Outputs have no name yet, so they vanish. */
+static void
+exit_without_memory (const char *domain, GLogLevelFlags level, const char *message, gpointer unused)
+{
+  if (strstr (message, "failed to allocate") == NULL)
+    {
+      g_log_default_handler (domain, level, message, NULL);
+      return;
+    }
+  fprintf (stderr, "%s: %s\n", PACKAGE,
+           _ ("there is not enough memory; fewer --threads need less"));
+  _exit (EXIT_BAD_RUN);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -98,6 +113,7 @@ main (int argc, char **argv)
   /* A closed pipe and a file size limit become errors of the write, so that outputs are tidied. */
   signal (SIGPIPE, SIG_IGN);
   signal (SIGXFSZ, SIG_IGN);
+  g_log_set_handler ("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, exit_without_memory, NULL);
 #ifdef __GLIBC__
   /* Giving each job's buffers back to the system took a quarter of the time on messages. */
   mallopt (M_MMAP_THRESHOLD, 4 * 1024 * 1024);

@@ -13,6 +13,8 @@ typedef struct
 {
   MillColumn column;
   gatomicrefcount n_references;
+  /* See mill_column_has_overflowed(). It counts from 1, and 0 is none. */
+  gsize first_lost_row;
 } CountedColumn;
 
 static gboolean
@@ -47,13 +49,49 @@ get_slot_bytes (const MillColumn *column)
                                        : mill_storages[column->storage].width_bytes;
 }
 
-/* Whoever fills a column bounds its size. Going on with offsets that have wrapped would give wrong
- * values. */
-static inline void
-check_data_fits (const MillColumn *column, gsize n_more_bytes)
+/* Marks the rows that are about to be added. */
+static void
+mark_overflow (MillColumn *column)
 {
-  if (G_UNLIKELY (column->data.size_bytes + n_more_bytes > G_MAXINT32))
-    g_error ("one column of a batch cannot hold more than %d bytes", G_MAXINT32);
+  CountedColumn *counted = (CountedColumn *) column;
+
+  if (counted->first_lost_row == 0)
+    counted->first_lost_row = column->n_rows + 1;
+}
+
+/* Writes the slots of @n_rows that did not fit, as empty values: offsets must never wrap. */
+G_GNUC_NO_INLINE static void
+lose_values (MillColumn *column, gsize n_rows)
+{
+  gint32 *ends = mill_column_reserve (column, n_rows);
+
+  mark_overflow (column);
+  for (gsize i = 0; i < n_rows; i++)
+    ends[i] = ends[-1];
+  if (mill_storages[column->storage].has_offsets)
+    column->data.size_bytes = (gsize) ends[-1];
+}
+
+static inline gboolean
+has_room (const MillColumn *column, gsize n_more_bytes)
+{
+  return G_LIKELY (column->data.size_bytes + n_more_bytes <= G_MAXINT32);
+}
+
+gboolean
+mill_column_has_overflowed (const MillColumn *column)
+{
+  for (guint i = 0; i < column->n_children; i++)
+    if (mill_column_has_overflowed (column->children[i]))
+      return TRUE;
+  return ((const CountedColumn *) column)->first_lost_row != 0;
+}
+
+void
+mill_column_inherit_overflow (MillColumn *column, const MillColumn *from)
+{
+  if (G_UNLIKELY (mill_column_has_overflowed (from)))
+    mark_overflow (column);
 }
 
 MillColumn *
@@ -145,7 +183,11 @@ mill_column_get_size_bytes (const MillColumn *column)
 void
 mill_column_truncate (MillColumn *column, gsize n_rows)
 {
+  CountedColumn *counted = (CountedColumn *) column;
+
   n_rows = MIN (n_rows, column->n_rows);
+  if (n_rows < counted->first_lost_row)
+    counted->first_lost_row = 0;
   if (column->storage == MILL_STORAGE_BOOLEAN)
     end_bitmap (&column->values, n_rows);
   else
@@ -178,7 +220,8 @@ add_rows (MillColumn *column, gsize n_rows)
 void
 mill_column_commit (MillColumn *column, gsize n_rows, const guint8 *validity)
 {
-  check_data_fits (column, 0);
+  if (!has_room (column, 0))
+    lose_values (column, n_rows);
   if (validity == NULL && n_rows == 1)
     append_bit (&column->validity, column->n_rows, TRUE);
   else if (validity == NULL)
@@ -259,8 +302,10 @@ mill_column_append_number (MillColumn *column, double value)
 void
 mill_column_append_bytes (MillColumn *column, const void *bytes, gsize size_bytes)
 {
-  check_data_fits (column, size_bytes);
-  mill_buffer_append (&column->data, bytes, size_bytes);
+  if (has_room (column, size_bytes))
+    mill_buffer_append (&column->data, bytes, size_bytes);
+  else
+    mark_overflow (column);
   append_slot (column, &(gint32){ (gint32) column->data.size_bytes }, sizeof (gint32));
 }
 
@@ -283,6 +328,11 @@ copy_nested (MillColumn *column, const MillColumn *from, gsize first, gsize n_ro
       gint32 *ends = mill_column_reserve (column, n_rows);
       const gint32 *offsets = get_offsets (from) + first;
 
+      if (offsets[n_rows] - offsets[0] > G_MAXINT32 - ends[-1])
+        {
+          lose_values (column, n_rows);
+          return;
+        }
       for (gsize i = 0; i < n_rows; i++)
         ends[i] = offsets[i + 1] - offsets[0] + ends[-1];
       first = (gsize) offsets[0];
@@ -300,7 +350,11 @@ copy_varying (MillColumn *column, const MillColumn *from, gsize first, gsize n_r
   const gsize size_bytes = (gsize) (offsets[n_rows] - offsets[0]);
   const gint32 shift = (gint32) column->data.size_bytes - offsets[0];
 
-  check_data_fits (column, size_bytes);
+  if (!has_room (column, size_bytes))
+    {
+      lose_values (column, n_rows);
+      return;
+    }
   mill_buffer_append (&column->data, from->data.data + offsets[0], size_bytes);
   for (gsize i = 0; i < n_rows; i++)
     ends[i] = offsets[i + 1] + shift;
@@ -316,6 +370,8 @@ mill_column_append_range (MillColumn *column, const MillColumn *from, gsize firs
 
   if (n_rows == 0)
     return;
+  if (((const CountedColumn *) from)->first_lost_row != 0)
+    mark_overflow (column);
   if (column->storage == MILL_STORAGE_BOOLEAN)
     append_bits (&column->values, column->n_rows, from->values.data, first, n_rows);
   else if (mill_storages[column->storage].has_offsets)
@@ -363,7 +419,11 @@ gather_varying (MillColumn *column, const MillColumn *from, const guint32 *rows,
 
   for (gsize i = 0; i < n_rows; i++)
     total_bytes += (gsize) (offsets[(gsize) rows[i] + 1] - offsets[rows[i]]);
-  check_data_fits (column, total_bytes);
+  if (!has_room (column, total_bytes))
+    {
+      lose_values (column, n_rows);
+      return;
+    }
   mill_buffer_reserve (&column->data, total_bytes);
 
   guint8 *out = column->data.data;
@@ -417,6 +477,8 @@ mill_column_append_rows (MillColumn *column,
 
   if (n_rows == 0)
     return;
+  if (((const CountedColumn *) from)->first_lost_row != 0)
+    mark_overflow (column);
   if (mill_storage_is_collection (column->storage))
     {
       gather_collections (column, from, rows, n_rows);

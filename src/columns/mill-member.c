@@ -76,6 +76,20 @@ mill_member_find (const MillLayout *layout, const char *name, GError **error)
   return index >= 0 ? g_ptr_array_steal_index (members, (guint) index) : NULL;
 }
 
+char *
+mill_member_dup_name (const MillMember *member, const MillLayout *layout)
+{
+  const MillField *field = mill_layout_get_field (layout, member->indexes[0]);
+  GString *name = g_string_new (field->name);
+
+  for (guint i = 1; i < member->depth; i++)
+    {
+      field = field->children[member->indexes[i]];
+      g_string_append_printf (name, ".%s", field->name);
+    }
+  return g_string_free (name, FALSE);
+}
+
 MillColumn *
 mill_member_get_column (const MillMember *member, const MillBatch *batch)
 {

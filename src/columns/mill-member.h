@@ -20,6 +20,9 @@ typedef struct
 MILL_INTERNAL MillMember *
 mill_member_find (const MillLayout *layout, const char *name, GError **error);
 
+/* Its dotted name, spelled as @layout has it. */
+MILL_INTERNAL char *mill_member_dup_name (const MillMember *member, const MillLayout *layout);
+
 MILL_INTERNAL MillColumn *mill_member_get_column (const MillMember *member, const MillBatch *batch);
 
 G_END_DECLS

@@ -2,6 +2,7 @@
 
 #include "mill-output-step.h"
 
+#include "mill-limits.h"
 #include "mill-run-private.h"
 
 G_DEFINE_ABSTRACT_TYPE (MillOutputStep, mill_output_step, MILL_TYPE_STEP)
@@ -36,16 +37,35 @@ start (MillStep *step, GCancellable *cancellable, GError **error)
 }
 
 static gboolean
-process (MillStep *step, MillBatch *batch, GCancellable *cancellable, GError **error)
+write_and_emit (MillOutputStep *self, MillBatch *batch, GCancellable *cancellable, GError **error)
 {
-  MillOutputStep *self = MILL_OUTPUT_STEP (step);
   g_autoptr (MillBatch) passed = NULL;
 
   if (self->output != NULL || open_file (self, cancellable, error))
     passed = MILL_OUTPUT_STEP_GET_CLASS (self)->write_rows (self, batch, cancellable, error);
   self->has_rows = TRUE;
   self->is_broken = passed == NULL;
-  return passed != NULL && mill_step_emit (step, passed, error);
+  return passed != NULL && mill_step_emit (MILL_STEP (self), passed, error);
+}
+
+static gboolean
+process (MillStep *step, MillBatch *batch, GCancellable *cancellable, GError **error)
+{
+  MillOutputStep *self = MILL_OUTPUT_STEP (step);
+  const gsize slice_rows
+      = self->added_row_bytes > 0 ? MILL_BATCH_BYTES / self->added_row_bytes + 1 : batch->n_rows;
+
+  if (batch->n_rows <= slice_rows)
+    return write_and_emit (self, batch, cancellable, error);
+  for (gsize first = 0; first < batch->n_rows; first += slice_rows)
+    {
+      g_autoptr (MillBatch) slice
+          = mill_batch_new_range (batch, first, MIN (slice_rows, batch->n_rows - first));
+
+      if (!write_and_emit (self, slice, cancellable, error))
+        return FALSE;
+    }
+  return TRUE;
 }
 
 static gboolean

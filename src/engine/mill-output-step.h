@@ -29,6 +29,8 @@ typedef struct
 
 /**
  * MillOutputStep:
+ * @added_row_bytes: What the subclass adds to each row in memory, such as constants in the place of
+ *   nulls. It then gets batches in slices that keep the sum small.
  * @output: The open file or stream, or NULL. For the subclass to read, as is @is_broken.
  * @is_broken: A write has failed, so more would leave a gap.
  *
@@ -48,6 +50,7 @@ typedef struct
   gboolean make_folders;
   gboolean skip_empty;
 
+  gsize added_row_bytes;
   MillOutput *output;
   gboolean is_broken;
 

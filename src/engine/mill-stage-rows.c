@@ -2,6 +2,10 @@
 
 #include "config.h"
 
+#include <glib/gi18n-lib.h>
+
+#include "mill-column-private.h"
+#include "mill-message.h"
 #include "mill-run-private.h"
 
 static gboolean
@@ -145,6 +149,24 @@ distribute (MillStage *stage, MillBatch *batch)
   return TRUE;
 }
 
+static gboolean
+check_batch (MillStage *stage, const MillBatch *batch)
+{
+  for (guint i = 0; i < batch->n_columns; i++)
+    if (G_UNLIKELY (mill_column_has_overflowed (batch->columns[i])))
+      {
+        g_autofree char *name
+            = mill_message_quote (mill_layout_get_field (batch->layout, i)->name, -1);
+
+        return mill_run_fail (
+            stage->run, stage,
+            g_error_new (MILL_ERROR, MILL_ERROR_FAILED,
+                         _ ("column %s: the values of one batch pass the limit of %d bytes"), name,
+                         G_MAXINT32));
+      }
+  return TRUE;
+}
+
 /* @target is NULL for every hop. */
 static gboolean
 emit (MillStage *stage, const char *target, MillBatch *batch)
@@ -157,6 +179,8 @@ emit (MillStage *stage, const char *target, MillBatch *batch)
   if (batch->n_rows == 0)
     return TRUE;
 
+  if (!check_batch (stage, batch))
+    return FALSE;
   stage->counts[MILL_COUNT_OUT] += batch->n_rows;
   if (!feed_sink (stage, batch))
     return FALSE;
@@ -182,6 +206,8 @@ mill_link_send (MillLink *link, MillBatch *batch)
 
   if (stage->has_enough)
     return TRUE;
+  if (link->hop->is_error && !check_batch (link->from, batch))
+    return FALSE;
   /* The rows may come from an earlier step's start. */
   if (!stage->is_started && !mill_run_advance (stage->run))
     return FALSE;

@@ -249,6 +249,8 @@ mill_column_formatter_find (const MillField *field, gsize *width_bytes)
     [MILL_STORAGE_TIME64_NANOS] = { add_by_printer, 32 },
   };
 
+  if (field->storage >= G_N_ELEMENTS (loops))
+    return NULL;
   if (field->storage == MILL_STORAGE_DECIMAL128
       && (field->scale < 0 || field->scale >= MOST_DECIMAL128_DIGITS))
     return NULL;

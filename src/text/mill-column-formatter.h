@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mill-json-printer.h"
 #include "mill-writer-cell.h"
 
 G_BEGIN_DECLS
@@ -42,6 +43,8 @@ struct _MillColumnFormatter
 {
   const MillWriterColumn *spec;
   MillPrinter *printer;
+  /* For a column that stands for itself in JSON, or NULL. */
+  MillJsonPrinter *json_printer;
   MillColumnFormatterFunc add;
   MillBuffer long_lead;
   guint8 lead[16];

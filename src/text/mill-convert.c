@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "mill-column-private.h"
 #include "mill-error.h"
 #include "mill-message.h"
 #include "mill-parse.h"
@@ -438,6 +439,7 @@ mill_converter_append (MillConverter *converter,
     }
   if (widen (from, to))
     return;
+  mill_column_inherit_overflow (to, from);
   for (gsize row = 0; row < from->n_rows; row++)
     if (mill_column_is_null (from, row))
       mill_column_append_nulls (to, 1);

@@ -140,7 +140,8 @@ append_collection (MillJsonPrinter *self, const MillColumn *column, gsize row, M
   const gsize first = mill_column_get_elements (column, row, &n_elements);
 
   mill_buffer_append_byte (out, is_map ? '{' : '[');
-  for (gsize i = first; i < first + n_elements; i++)
+  for (gsize i = first; i < first + n_elements && out->size_bytes <= MILL_JSON_PRINTER_MOST_BYTES;
+       i++)
     {
       if (i > first)
         mill_buffer_append_byte (out, ',');

@@ -11,6 +11,10 @@ MILL_INTERNAL MillJsonPrinter *
 mill_json_printer_new (const MillField *field, GTimeZone *zone, GError **error);
 MILL_INTERNAL void mill_json_printer_free (MillJsonPrinter *printer);
 
+/* Names and scales can make text outgrow its column without bound. So a printer gives up, inside a
+ * value, once its buffer has more than this, which is also more than any column takes. */
+#define MILL_JSON_PRINTER_MOST_BYTES G_MAXINT32
+
 /* The row may be null. */
 MILL_INTERNAL void mill_json_printer_append (MillJsonPrinter *printer,
                                              const MillColumn *column,

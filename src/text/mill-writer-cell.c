@@ -4,6 +4,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "mill-error.h"
+#include "mill-json-printer.h"
 #include "mill-message.h"
 #include "mill-notation.h"
 #include "mill-text.h"
@@ -155,7 +157,8 @@ is_enclosed (const MillWriterStyle *style,
              MillCell cell,
              gboolean is_name)
 {
-  const gboolean is_string = spec->field->type == MILL_ROW_STRING;
+  const gboolean is_string
+      = spec->field->type == MILL_ROW_STRING || mill_storage_is_nested (spec->field->storage);
 
   if (style->format != MILL_WRITER_CSV || *style->enclosure == '\0')
     return FALSE;
@@ -379,6 +382,20 @@ is_base64_enclosed (const MillWriterStyle *style,
 }
 
 gboolean
+mill_cell_check_whole (const MillWriterColumn *spec, gsize size_bytes, GError **error)
+{
+  if (size_bytes <= MILL_JSON_PRINTER_MOST_BYTES)
+    return TRUE;
+
+  g_autofree char *name = mill_message_quote (spec->field->name, -1);
+
+  g_set_error (error, MILL_ERROR, MILL_ERROR_DATA,
+               _ ("field %s: the text of one value is longer than the limit of %d bytes"), name,
+               MILL_JSON_PRINTER_MOST_BYTES);
+  return FALSE;
+}
+
+gboolean
 mill_cell_stream (const MillWriterStyle *style,
                   const MillWriterColumn *spec,
                   MillPrinter *printer,
@@ -395,6 +412,8 @@ mill_cell_stream (const MillWriterStyle *style,
     rest.data = mill_column_get_bytes (column, row, &rest.size_bytes);
   else
     rest = mill_cell_print (style, spec, printer, column, row, scratch);
+  if (!mill_cell_check_whole (spec, rest.size_bytes, error))
+    return FALSE;
 
   const gboolean is_quoted = is_base64 ? is_base64_enclosed (style, spec, rest, scratch)
                                        : is_enclosed (style, spec, rest, FALSE);

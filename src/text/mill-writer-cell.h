@@ -32,6 +32,9 @@ gboolean mill_cell_may_need_care (const MillWriterStyle *style, MillCell cell);
 /* The same for `\.`, which PostgreSQL takes for the end of the data where it is a whole line. */
 gboolean mill_cell_may_end_data (const MillWriterStyle *style, MillCell cell);
 
+/* Fails if the text of a value has a size at which the JSON printer gives up. */
+gboolean mill_cell_check_whole (const MillWriterColumn *spec, gsize size_bytes, GError **error);
+
 /* mill_cell_print() and mill_cell_append() in one, with no copy of a long value. */
 gboolean mill_cell_stream (const MillWriterStyle *style,
                            const MillWriterColumn *spec,

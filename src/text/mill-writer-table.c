@@ -84,11 +84,18 @@ measure (const guint8 *text, gsize size_bytes, gsize *width)
   return n_bytes;
 }
 
+/* What is taken of one value: more than a terminal shows, or than a row may have. */
+static gsize
+get_most_bytes (const MillTableWriter *self)
+{
+  return self->max_width > 0 ? MOST_SHOWN_BYTES : MILL_LIMIT_TABLE_ROW_BYTES + 1;
+}
+
 static gsize
 add_entry (MillTableWriter *self, const void *text, gsize size_bytes)
 {
-  g_autofree char *escaped = mill_message_escape (
-      text, (gssize) (self->max_width > 0 ? MIN (size_bytes, MOST_SHOWN_BYTES) : size_bytes));
+  g_autofree char *escaped
+      = mill_message_escape (text, (gssize) MIN (size_bytes, get_most_bytes (self)));
   Entry entry = { self->text.size_bytes, strlen (escaped), G_MAXSIZE };
 
   measure ((const guint8 *) escaped, entry.size_bytes, &entry.width);
@@ -97,20 +104,20 @@ add_entry (MillTableWriter *self, const void *text, gsize size_bytes)
   return entry.width;
 }
 
-/* The text of a row that is not null. For a terminal, that of a long Binary is only its start. */
+/* The text of a row that is not null. That of a long Binary is only its start. */
 static MillCell
 print_value (MillTableWriter *self, guint index, const MillColumn *column, gsize row)
 {
   const MillWriterColumn *spec = &self->style->columns[index];
   MillCell bytes = { 0 };
 
-  if (spec->field->type == MILL_ROW_BINARY && self->max_width > 0)
+  if (spec->field->type == MILL_ROW_BINARY)
     bytes.data = mill_column_get_bytes (column, row, &bytes.size_bytes);
-  if (bytes.size_bytes <= MOST_SHOWN_BYTES)
+  if (bytes.size_bytes <= get_most_bytes (self))
     return mill_cell_print (self->style, spec, self->columns[index].printer, column, row,
                             &self->scratch);
   self->scratch.size_bytes = 0;
-  mill_text_append_base64 (&self->scratch, bytes.data, MOST_SHOWN_BYTES);
+  mill_text_append_base64 (&self->scratch, bytes.data, get_most_bytes (self));
   return (MillCell){ self->scratch.data, self->scratch.size_bytes };
 }
 
@@ -177,8 +184,8 @@ get_width (const MillTableWriter *self, guint index, gsize cap)
   const MillRowType type = self->style->columns[index].field->type;
   const gsize value_width = self->columns[index].value_width;
   const gsize name_width = g_array_index (self->entries, Entry, index).width;
-  const gboolean may_cut
-      = type == MILL_ROW_STRING || type == MILL_ROW_BINARY || self->max_width == 0;
+  const gboolean may_cut = type == MILL_ROW_STRING || type == MILL_ROW_BINARY
+                           || type >= MILL_ROW_RECORD || self->max_width == 0;
 
   return MAX (MAX (MIN (name_width, cap), 1), may_cut ? MIN (value_width, cap) : value_width);
 }
@@ -312,22 +319,16 @@ add_row (MillTableWriter *self, const MillBatch *batch, gsize row, GError **erro
 
   for (guint i = 0; i < self->style->n_columns; i++)
     {
-      const MillColumn *column = batch->columns[self->style->columns[i].source];
-      gsize size_bytes = 0;
+      const gsize width = add_value (self, i, batch, row);
 
-      if (self->max_width == 0 && column->data.size_bytes > 0)
-        mill_column_get_bytes (column, row, &size_bytes);
-      if (self->text.size_bytes - start + size_bytes > MILL_LIMIT_TABLE_ROW_BYTES)
+      self->columns[i].value_width = MAX (self->columns[i].value_width, width);
+      if (self->text.size_bytes - start > MILL_LIMIT_TABLE_ROW_BYTES)
         {
           g_set_error (error, MILL_ERROR, MILL_ERROR_DATA,
                        _ ("a row is longer than a table’s limit of %lld bytes; use csv or jsonl"),
                        MILL_LIMIT_TABLE_ROW_BYTES);
           return FALSE;
         }
-
-      const gsize width = add_value (self, i, batch, row);
-
-      self->columns[i].value_width = MAX (self->columns[i].value_width, width);
     }
   self->n_rows++;
   return TRUE;

@@ -27,8 +27,6 @@ struct _MillWriter
   gsize chunk_rows;
   /* The room that a line needs apart from its values of no bounded width. */
   gsize line_bytes;
-  /* About what masks, scales and filling add to a line, beyond the bytes of its columns. */
-  gsize growth_bytes;
   MillBuffer line_end;
 
   MillRowChunk chunk;
@@ -62,10 +60,17 @@ leaves_plain_text (const MillWriterStyle *style, const MillWriterColumn *spec)
 }
 
 static gboolean
+is_json_value (const MillWriterStyle *style, const MillWriterColumn *spec)
+{
+  return style->format == MILL_WRITER_JSONL
+         && (spec->field->is_json || mill_storage_is_nested (spec->field->storage));
+}
+
+static gboolean
 takes_strings (const MillWriterStyle *style, const MillWriterColumn *spec)
 {
-  return spec->field->type == MILL_ROW_STRING && !spec->trims_left && !spec->trims_right
-         && spec->length < 0 && !style->for_spreadsheet
+  return spec->field->type == MILL_ROW_STRING && !is_json_value (style, spec) && !spec->trims_left
+         && !spec->trims_right && spec->length < 0 && !style->for_spreadsheet
          && (style->format != MILL_WRITER_CSV
              || (style->enclose == MILL_ENCLOSE_NEEDED && spec->null_text == NULL));
 }
@@ -122,19 +127,6 @@ init_formatter (MillColumnFormatter *formatter, const MillWriterStyle *style, gb
          + strlen ("\"\"");
 }
 
-static gsize
-estimate_growth (const MillWriterColumn *spec)
-{
-  const MillField *field = spec->field;
-  const char *const texts[] = { field->mask, field->decimal_symbol, field->grouping_symbol,
-                                field->currency_symbol, spec->null_text };
-  gsize size_bytes = (gsize) MAX (spec->length, 0) + (gsize) ABS (field->scale);
-
-  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
-    size_bytes += texts[i] != NULL ? strlen (texts[i]) : 0;
-  return size_bytes;
-}
-
 MillWriter *
 mill_writer_new (const MillWriterStyle *style, GError **error)
 {
@@ -155,8 +147,11 @@ mill_writer_new (const MillWriterStyle *style, GError **error)
       formatter->spec = &style->columns[i];
       if ((formatter->printer = mill_cell_new_printer (style, formatter->spec, error)) == NULL)
         return NULL;
+      if (is_json_value (style, formatter->spec)
+          && !(formatter->json_printer
+               = mill_json_printer_new (formatter->spec->field, style->zone, error)))
+        return NULL;
       self->line_bytes += init_formatter (formatter, style, i == 0);
-      self->growth_bytes += estimate_growth (formatter->spec);
     }
 
   self->chunk_rows = self->line_bytes < WIDE_LINE_BYTES ? MILL_CHUNK_ROWS : WIDE_CHUNK_ROWS;
@@ -172,6 +167,7 @@ mill_writer_free (MillWriter *self)
   for (guint i = 0; i < self->style->n_columns; i++)
     {
       mill_printer_free (self->formatters[i].printer);
+      mill_json_printer_free (self->formatters[i].json_printer);
       mill_buffer_clear (&self->formatters[i].long_lead);
       mill_buffer_clear (&self->formatters[i].null_text);
       g_free (self->formatters[i].offsets);
@@ -255,34 +251,50 @@ counts_as_null (const MillWriterStyle *style,
   return size_bytes == 0;
 }
 
-static void
+/* Like the next two, it returns FALSE once the chunk turns out to be large. */
+static inline gboolean
+print_value (MillWriter *self, MillColumnFormatter *formatter, const MillColumn *column, gsize row)
+{
+  const MillWriterStyle *style = self->style;
+  const MillWriterColumn *spec = formatter->spec;
+
+  if (formatter->json_printer != NULL)
+    mill_json_printer_append (formatter->json_printer, column, row, &self->ready);
+  else if (counts_as_null (style, spec, column, row))
+    mill_cell_append_null (style, spec, &self->ready);
+  else
+    {
+      const MillCell cell
+          = mill_cell_print (style, spec, formatter->printer, column, row, &self->chunk.scratch);
+
+      if (cell.size_bytes > LARGE_CHUNK_BYTES)
+        return FALSE;
+      mill_cell_append (style, spec, cell, &self->ready);
+    }
+  return self->ready.size_bytes <= LARGE_CHUNK_BYTES;
+}
+
+static gboolean
 print_values (MillWriter *self,
               MillColumnFormatter *formatter,
               const MillColumn *column,
               gsize n_rows)
 {
-  const MillWriterStyle *style = self->style;
-  const MillWriterColumn *spec = formatter->spec;
-
   formatter->text = NULL;
   formatter->length_bits = 0;
   formatter->offsets[0] = self->ready.size_bytes;
   for (gsize i = 0, row = self->chunk.first; i < n_rows; i++, row++)
     {
-      if (!mill_column_is_null (column, row) && counts_as_null (style, spec, column, row))
-        mill_cell_append_null (style, spec, &self->ready);
-      else if (!mill_column_is_null (column, row))
-        mill_cell_append (
-            style, spec,
-            mill_cell_print (style, spec, formatter->printer, column, row, &self->chunk.scratch),
-            &self->ready);
+      if (!mill_column_is_null (column, row) && !print_value (self, formatter, column, row))
+        return FALSE;
       formatter->offsets[i + 1] = self->ready.size_bytes;
       formatter->length_bits |= formatter->offsets[i + 1] - formatter->offsets[i];
     }
+  return TRUE;
 }
 
 /* Sets @starts to where each line goes, and one more to the end of their room. */
-static void
+static gboolean
 prepare_chunk (MillWriter *self, const MillBatch *batch, gsize n_rows, gsize *restrict starts)
 {
   const gsize line_bytes = self->line_bytes;
@@ -297,8 +309,9 @@ prepare_chunk (MillWriter *self, const MillBatch *batch, gsize n_rows, gsize *re
 
       if (formatter->offsets == NULL)
         continue;
-      if (!formatter->takes_strings || !borrow_strings (self, formatter, column, n_rows))
-        print_values (self, formatter, column, n_rows);
+      if ((!formatter->takes_strings || !borrow_strings (self, formatter, column, n_rows))
+          && !print_values (self, formatter, column, n_rows))
+        return FALSE;
       set_quoted (formatter, formatter->is_json && formatter->text != NULL);
 
       const gsize *const offsets = formatter->offsets;
@@ -308,9 +321,11 @@ prepare_chunk (MillWriter *self, const MillBatch *batch, gsize n_rows, gsize *re
         starts[i] += offsets[i] - base;
     }
   mill_buffer_reserve (&self->ready, 0);
+  return TRUE;
 }
 
-static void
+/* Appends nothing, and returns FALSE, if the chunk turns out to be large. */
+static gboolean
 append_chunk (MillWriter *self, const MillBatch *batch, gsize n_rows, MillBuffer *out)
 {
   const guint64 rows = G_MAXUINT64 >> (MILL_CHUNK_ROWS - n_rows);
@@ -318,7 +333,11 @@ append_chunk (MillWriter *self, const MillBatch *batch, gsize n_rows, MillBuffer
   const gsize first = chunk->first;
   gsize starts[MILL_CHUNK_ROWS + 1];
 
-  prepare_chunk (self, batch, n_rows, starts);
+  if (!prepare_chunk (self, batch, n_rows, starts))
+    {
+      mill_buffer_clear (&self->ready);
+      return FALSE;
+    }
 
   guint8 *const lines = mill_buffer_reserve (&self->lines, starts[n_rows]);
 
@@ -348,12 +367,14 @@ append_chunk (MillWriter *self, const MillBatch *batch, gsize n_rows, MillBuffer
       end += line_end_bytes;
     }
   mill_buffer_set_end (out, end);
+  return TRUE;
 }
 
+/* As far as the bytes in the columns tell. */
 static gboolean
 is_large_chunk (const MillWriter *self, const MillBatch *batch, gsize n_rows)
 {
-  gsize size_bytes = n_rows * (self->line_bytes + self->growth_bytes);
+  gsize size_bytes = n_rows * self->line_bytes;
 
   for (guint i = 0; i < self->style->n_columns; i++)
     {
@@ -392,8 +413,12 @@ stream_value (MillWriter *self,
     {
       set_quoted (formatter, FALSE);
       mill_buffer_append (out, formatter->lead, formatter->lead_bytes);
-      if (!mill_cell_stream (self->style, formatter->spec, formatter->printer, column, row,
-                             &self->chunk.scratch, sink, error))
+      if (formatter->json_printer != NULL)
+        mill_json_printer_append (formatter->json_printer, column, row, out);
+      else if (!mill_cell_stream (self->style, formatter->spec, formatter->printer, column, row,
+                                  &self->chunk.scratch, sink, error))
+        return FALSE;
+      if (!mill_cell_check_whole (formatter->spec, sink->text->size_bytes, error))
         return FALSE;
     }
   return mill_text_sink_drain_if_full (sink, error);
@@ -431,9 +456,8 @@ mill_writer_append_rows (MillWriter *self,
       self->chunk.first = first;
       if (!mill_text_sink_drain_if_full (sink, error))
         return FALSE;
-      if (!is_large_chunk (self, batch, n_rows))
-        append_chunk (self, batch, n_rows, sink->text);
-      else if (!stream_chunk (self, batch, n_rows, sink, error))
+      if ((is_large_chunk (self, batch, n_rows) || !append_chunk (self, batch, n_rows, sink->text))
+          && !stream_chunk (self, batch, n_rows, sink, error))
         return FALSE;
     }
   return TRUE;

@@ -95,7 +95,7 @@ MILL_INTERNAL void mill_writer_free (MillWriter *writer);
 MILL_INTERNAL void mill_writer_append_header (MillWriter *writer, MillBuffer *out);
 
 /* Appends a line for each row, in a few MB of memory however long the lines are. The last piece
- * stays in @sink. Only the sink can fail. */
+ * stays in @sink. It fails if the sink does, or if one nested value has over 2 GiB of text. */
 MILL_INTERNAL gboolean mill_writer_append_rows (MillWriter *writer,
                                                 const MillBatch *batch,
                                                 MillTextSink *sink,

@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "mill-batch.h"
+#include "mill-column-private.h"
 #include "mill-limits.h"
 
 /* A row of the model is a number from which its value follows in any storage, or NO_VALUE. */
@@ -168,20 +169,22 @@ test_appends_single_values (void)
 static void
 test_refuses_to_wrap_offsets (void)
 {
-  if (g_test_subprocess ())
-    {
-      static const guint32 rows[2048];
-      g_autofree char *mebibyte = g_malloc0 (1 << 20);
-      g_autoptr (MillColumn) from = mill_column_new (MILL_STORAGE_BINARY);
-      g_autoptr (MillColumn) to = mill_column_new (MILL_STORAGE_BINARY);
+  static const guint32 rows[2048];
+  g_autofree char *mebibyte = g_malloc0 (1 << 20);
+  g_autoptr (MillColumn) from = mill_column_new (MILL_STORAGE_BINARY);
+  g_autoptr (MillColumn) to = mill_column_new (MILL_STORAGE_BINARY);
+  g_autoptr (MillColumn) copy = mill_column_new (MILL_STORAGE_BINARY);
 
-      mill_column_append_bytes (from, mebibyte, 1 << 20);
-      mill_column_append_rows (to, from, rows, G_N_ELEMENTS (rows));
-      return;
-    }
-  g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_DEFAULT);
-  g_test_trap_assert_failed ();
-  g_test_trap_assert_stderr ("*cannot hold more than 2147483647 bytes*");
+  mill_column_append_bytes (from, mebibyte, 1 << 20);
+  mill_column_append_rows (to, from, rows, 1);
+  g_assert_false (mill_column_has_overflowed (to));
+  mill_column_append_rows (to, from, rows, G_N_ELEMENTS (rows));
+  g_assert_true (mill_column_has_overflowed (to));
+  g_assert_cmpuint (to->n_rows, ==, 1 + G_N_ELEMENTS (rows));
+  mill_column_append_range (copy, to, 1, 5);
+  g_assert_true (mill_column_has_overflowed (copy));
+  mill_column_truncate (to, 1);
+  g_assert_false (mill_column_has_overflowed (to));
 }
 
 static MillBatch *

@@ -182,6 +182,10 @@ describe (MillStep *step, MillLayout *input, GCancellable *cancellable, GError *
                                               self->options.zone, error);
   if (!self->fields || !prepare_schema (self, cancellable, error))
     return FALSE;
+  for (guint i = 0; i < self->fields->fillers->len; i++)
+    if (self->fields->fillers->pdata[i])
+      self->parent_instance.added_row_bytes
+          += mill_column_get_size_bytes (self->fields->fillers->pdata[i]);
   self->binding = mill_avro_binding_new (self->schema->root, self->fields->layout,
                                          !has_schema (self), &self->options, error);
   return self->binding && mill_step_set_layout (step, input, error);
