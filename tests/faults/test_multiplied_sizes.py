@@ -28,10 +28,10 @@ def run(folder, *steps, **options):
     ],
 )
 def test_text_output_does_not_copy_a_long_value(tmp_path, kind, to, size):
-    """There is room for its block and its column, and no more."""
+    """There is room for its column and the buffer that it was inflated in, and no more."""
     output = tmp_path / f"out.{to}"
     file = long_value(tmp_path, kind, 100, b'"')
-    confined("read", file, "-o", output, "--threads=1", memory=290 * MIB)
+    confined("read", file, "-o", output, "--threads=1", memory=380 * MIB)
     assert output.stat().st_size == size
     output.unlink()
 
