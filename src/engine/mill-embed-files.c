@@ -8,6 +8,7 @@
 
 #include "mill-embed-private.h"
 #include "mill-io-private.h"
+#include "mill-lister.h"
 #include "mill-location.h"
 
 typedef enum
@@ -23,7 +24,7 @@ typedef struct
 {
   Operation operation;
   const char *location;
-  GPtrArray *list;
+  MillListing *listing;
   MillEmbedFile *file;
   gint64 offset;
   guint8 *buffer;
@@ -42,9 +43,13 @@ typedef struct
 } CallerSource;
 
 static void
-add_location (void *list, const char *location)
+add_entry (void *list, const char *name, int is_folder)
 {
-  g_ptr_array_add (list, g_strdup (location ?: ""));
+  const MillListing *listing = list;
+
+  if (name && *name)
+    g_ptr_array_add (listing->paths,
+                     g_strconcat (listing->folder, name, is_folder ? "/" : "", NULL));
 }
 
 static gint64
@@ -55,10 +60,8 @@ call_back (const MillEmbedFiles *files, gpointer data, const Request *request)
     case HANDLES:
       return !files->handles || files->handles (data, request->location);
     case LIST:
-      if (files->list)
-        return files->list (data, request->location, add_location, request->list) == 0 ? 0 : -1;
-      add_location (request->list, request->location);
-      break;
+      return files->list ? files->list (data, request->location, add_entry, request->listing)
+                         : MILL_EMBED_IS_FILE;
     case OPEN:
       return files->open (data, request->location, request->file) == 0 ? 0 : -1;
     case READ:
@@ -117,16 +120,18 @@ post (MillEmbed *embed, Request *request, GError **error)
   return -1;
 }
 
-static gboolean
+static gint64
 post_for_location (MillEmbed *embed, Request *request, GError **error)
 {
-  if (post (embed, request, error) >= 0)
-    return TRUE;
+  const gint64 result = post (embed, request, error);
+
+  if (result >= 0)
+    return result;
 
   g_autofree char *name = mill_location_dup_display_name (request->location);
 
   g_prefix_error (error, "%s: ", name);
-  return FALSE;
+  return -1;
 }
 
 /* A cancelled run says yes, and then fails to open it. */
@@ -137,19 +142,48 @@ handles (gpointer embed, const char *location)
 }
 
 static gboolean
+list_folder (gconstpointer embed, MillListing *listing, GError **error)
+{
+  return post_for_location ((gpointer) embed, &(Request){ LIST, listing->folder, listing }, error)
+         >= 0;
+}
+
+static char *
+dup_location (gconstpointer embed, const char *path)
+{
+  return g_strdup (path);
+}
+
+static gboolean
 expand (gpointer embed, const char *location, GPtrArray *files, GError **error)
 {
-  const guint n_before = files->len;
+  g_autoptr (GPtrArray) unused = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
+  const gint64 kind = post_for_location (
+      embed, &(Request){ LIST, location, &(MillListing){ "", .paths = unused } }, error);
+  const gboolean is_folder = kind == MILL_EMBED_IS_FOLDER;
+  /* A password or an address may hold what looks like a wildcard. */
+  const char *path = strchrnul (strstr (location, "://") + strlen ("://"), '/');
 
-  if (!post_for_location (embed, &(Request){ LIST, location, files }, error))
+  if (kind < 0)
     return FALSE;
-  if (files->len > n_before)
-    return TRUE;
+  if (!is_folder && (kind == MILL_EMBED_IS_FILE || !mill_glob_has_wildcard (path)))
+    {
+      g_ptr_array_add (files, g_strdup (location));
+      return TRUE;
+    }
 
-  g_autofree char *name = mill_location_dup_display_name (location);
+  const char *glob = is_folder ? "" : (const char *) memrchr (path, '/', strcspn (path, "*?[")) + 1;
+  g_autofree char *folder
+      = is_folder ? g_strconcat (location, g_str_has_suffix (location, "/") ? "" : "/", NULL)
+                  : g_strndup (location, (gsize) (glob - location));
+  g_auto (GStrv) parts = g_strsplit (glob, "/", -1);
 
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("%s: no file matches"), name);
-  return FALSE;
+  if (g_str_has_suffix (glob, "/"))
+    g_clear_pointer (&parts[g_strv_length (parts) - 1], g_free);
+  return mill_lister_walk (&(MillLister){ list_folder, dup_location, embed, found }, folder, parts,
+                           error)
+         && mill_glob_finish (location, is_folder, found, files, error);
 }
 
 static gssize
@@ -190,7 +224,7 @@ open_source (gpointer embed, const char *location, GError **error)
 {
   MillEmbedFile file = { .size_bytes = -1 };
 
-  if (!post_for_location (embed, &(Request){ OPEN, location, .file = &file }, error))
+  if (post_for_location (embed, &(Request){ OPEN, location, .file = &file }, error) < 0)
     return NULL;
 
   CallerSource *self = mill_source_alloc (sizeof *self, location);

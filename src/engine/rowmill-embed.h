@@ -75,21 +75,29 @@ extern "C"
     int is_read_once;
   } MillEmbedFile;
 
-  typedef void (*MillEmbedAddFunc) (void *list, const char *location);
+  typedef enum
+  {
+    MILL_EMBED_IS_FOLDER,
+    MILL_EMBED_IS_FILE,
+    MILL_EMBED_IS_MISSING,
+  } MillEmbedFileKind;
+
+  /* @name is written as in a location, which is that of its folder, a slash and @name. */
+  typedef void (*MillEmbedAddFunc) (void *list, const char *name, int is_folder);
 
   /**
    * MillEmbedFiles:
    * @handles: Whether the caller reads this location, which has a scheme other than `file`. NULL is
    *   yes to all. Rowmill reads the rest itself.
-   * @list: Calls @add for each file that @location stands for, in order: itself, or those of a
-   * folder or glob. If it is NULL, each location is one file.
-   * @open: Fills in @file.
-   * @read: Returns how many bytes it has read at @offset, which is 0 only at the end; or -1. No
-   * read starts before the end of the one before it.
+   * @list: Returns the MillEmbedFileKind of @location and, for a folder, calls @add for all that is
+   *   in it. Rowmill applies its own rules for folders and globs. If it is NULL, all are files.
+   * @open: Fills in @file, and returns 0.
+   * @read: Returns how many bytes it has read at @offset, which is 0 only at the end. No read
+   * starts before the end of the one before it.
    * @get_error: Why the last callback failed.
    *
-   * Lets the caller supply the bytes of locations. @list and @open return 0, or -1 for a fault. The
-   * callbacks run on the caller's own thread, inside the calls that wait and mill_embed_close().
+   * Lets the caller supply the bytes of locations. A result of -1 is a fault. The callbacks run on
+   * the caller's own thread, inside the calls that wait and mill_embed_close().
    */
   typedef struct
   {

@@ -11,6 +11,8 @@ librowmill_la_SOURCES += \
 	%D%/mill-http.h \
 	%D%/mill-io-private.h \
 	%D%/mill-io.c \
+	%D%/mill-lister.c \
+	%D%/mill-lister.h \
 	%D%/mill-location.c \
 	%D%/mill-location.h \
 	%D%/mill-output.c \

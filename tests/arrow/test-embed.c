@@ -314,7 +314,7 @@ test_output_publishes_at_the_end (void)
   g_assert_cmpint (g_remove (path) + g_rmdir (folder), ==, 0);
 }
 
-/* A folder of two files, each of which has the datums 1, 2 and 3. */
+/* A folder and its subfolder, whose files `a` and `b` each have the datums 1, 2 and 3. */
 typedef struct
 {
   GThread *thread;
@@ -333,13 +333,17 @@ goes_on (Files *files)
 static int
 list_folder (void *data, const char *location, MillEmbedAddFunc add, void *list)
 {
-  for (const char *name = "ab"; *name; name++)
-    {
-      g_autofree char *file = g_strdup_printf ("%s/%c", location, *name);
-
-      add (list, file);
-    }
-  return goes_on (data) ? 0 : -1;
+  if (!goes_on (data))
+    return -1;
+  if (strchr (location, '*'))
+    return MILL_EMBED_IS_MISSING;
+  if (g_str_has_suffix (location, "/a"))
+    return MILL_EMBED_IS_FILE;
+  add (list, "b", FALSE);
+  add (list, "a", FALSE);
+  add (list, "_SUCCESS", FALSE);
+  add (list, strstr (location, "/sub") ? ".hidden" : "sub", TRUE);
+  return MILL_EMBED_IS_FOLDER;
 }
 
 static int
@@ -409,6 +413,27 @@ test_files_of_the_caller (void)
   g_assert_cmpint (files.n_open, ==, 0);
 }
 
+static void
+test_globs_of_the_caller (void)
+{
+  static const char *const cases[][2] = {
+    { "ram://d/a", "ram://d/a " },
+    { "ram://d/b*", "ram://d/b " },
+    { "ram://d/s*/", "ram://d/sub/a ram://d/sub/b " },
+    { "ram://d/**/[a]", "ram://d/a ram://d/sub/a " },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      Files files = { g_thread_self () };
+      g_autoptr (MillEmbed) embed = open_folder (&files);
+      const char *answer;
+
+      mill_embed_list_files (embed, cases[i][0], MILL_EMBED_FOREVER, &answer);
+      assert_members (answer, "location", cases[i][1]);
+    }
+}
+
 static guint
 count_entries (const char *folder)
 {
@@ -464,6 +489,7 @@ main (int argc, char **argv)
   g_test_add_func ("/embed/query-sees-pushed-rows", test_query_sees_pushed_rows);
   g_test_add_func ("/embed/output-publishes-at-the-end", test_output_publishes_at_the_end);
   g_test_add_func ("/embed/reads-files-of-the-caller", test_files_of_the_caller);
+  g_test_add_func ("/embed/applies-globs-to-folders-of-the-caller", test_globs_of_the_caller);
   g_test_add_func ("/embed/close-leaves-nothing", test_close_leaves_nothing);
   return g_test_run ();
 }

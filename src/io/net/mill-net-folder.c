@@ -6,6 +6,7 @@
 
 #include "mill-error.h"
 #include "mill-io-private.h"
+#include "mill-lister.h"
 #include "mill-location.h"
 #include "mill-net-client.h"
 #include "mill-net-module.h"
@@ -21,13 +22,13 @@ typedef struct
   MillNetClient *client;
   /* The location up to its path, with the slash. Paths follow it without escapes. */
   const char *root;
-  GPtrArray *files;
   GCancellable *cancellable;
 } Walk;
 
 static char *
-dup_location (const Walk *walk, const char *path)
+dup_location (gconstpointer data, const char *path)
 {
+  const Walk *walk = data;
   g_autofree char *escaped = walk->client->is_sftp ? g_uri_escape_string (path, "/=", TRUE) : NULL;
 
   return g_strconcat (walk->root, escaped ?: path, NULL);
@@ -64,77 +65,15 @@ list_s3 (const Walk *walk, const char *folder, const char *part, GPtrArray *path
   return TRUE;
 }
 
-/* The name of a path in @folder. Between the two slashes of a key's `//` is a folder whose name is
- * empty. */
-static char *
-dup_name (const char *path, const char *folder)
-{
-  const char *name = path + strlen (folder);
-
-  return g_strndup (name, strcspn (name, "/"));
-}
-
 static gboolean
-has_name (const GPtrArray *paths, const char *folder, const char *wanted)
+list_folder (gconstpointer data, MillListing *listing, GError **error)
 {
-  for (guint i = 0; i < paths->len; i++)
-    {
-      g_autofree char *name = dup_name (paths->pdata[i], folder);
+  const Walk *walk = data;
 
-      if (g_str_equal (name, wanted))
-        return TRUE;
-    }
-  return FALSE;
-}
-
-/* Adds what the remaining @parts of a glob match below @folder. */
-static gboolean walk_folder (const Walk *walk, const char *folder, char **parts, GError **error);
-
-static gboolean
-walk_paths (const Walk *walk,
-            const char *folder,
-            const GPtrArray *paths,
-            GHashTable *links,
-            char **parts,
-            GError **error)
-{
-  const char *part = parts[0] ?: "*";
-  const gboolean is_literal = parts[0] != NULL && has_name (paths, folder, part);
-  const gboolean is_any_depth = !is_literal && g_str_equal (part, "**");
-  char **rest = is_any_depth || parts[0] == NULL ? parts : parts + 1;
-
-  if (is_any_depth && !walk_paths (walk, folder, paths, links, parts + 1, error))
-    return FALSE;
-  for (guint i = 0; i < paths->len; i++)
-    {
-      const char *path = paths->pdata[i];
-      g_autofree char *name = dup_name (path, folder);
-
-      if (!(is_literal ? g_str_equal (part, name) : mill_glob_matches (part, name)))
-        continue;
-      /* Following links to any depth could go round for ever. */
-      if (is_any_depth && g_hash_table_contains (links, path))
-        continue;
-      if (!g_str_has_suffix (path, "/") && rest[0] == NULL)
-        g_ptr_array_add (walk->files, dup_location (walk, path));
-      else if (g_str_has_suffix (path, "/") && parts[0] != NULL
-               && !walk_folder (walk, path, rest, error))
-        return FALSE;
-    }
-  return TRUE;
-}
-
-static gboolean
-walk_folder (const Walk *walk, const char *folder, char **parts, GError **error)
-{
-  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GHashTable) links = g_hash_table_new (NULL, NULL);
-  MillNetClient *client = walk->client;
-
-  return (client->is_sftp
-              ? mill_net_sftp_list (client, folder, paths, links, walk->cancellable, error)
-              : list_s3 (walk, folder, parts[0] ?: "", paths, error))
-         && walk_paths (walk, folder, paths, links, parts, error);
+  return walk->client->is_sftp
+             ? mill_net_sftp_list (walk->client, listing->folder, listing->paths, listing->links,
+                                   walk->cancellable, error)
+             : list_s3 (walk, listing->folder, listing->pattern, listing->paths, error);
 }
 
 static gboolean
@@ -155,7 +94,9 @@ walk_location (MillNetClient *client, GPtrArray *found, GCancellable *cancellabl
   /* A final slash leaves an empty part. */
   if (n_parts > 0 && *parts[n_parts - 1] == '\0')
     g_clear_pointer (&parts[n_parts - 1], g_free);
-  return walk_folder (&(Walk){ client, root, found, cancellable }, folder, parts, error);
+  return mill_lister_walk (
+      &(MillLister){ list_folder, dup_location, &(Walk){ client, root, cancellable }, found },
+      folder, parts, error);
 }
 
 static gboolean
