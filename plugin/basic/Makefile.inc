@@ -14,6 +14,8 @@ plugin_basic_la_SOURCES = \
 	%D%/mill-basic-get-file-names.c \
 	%D%/mill-basic-guess.c \
 	%D%/mill-basic-guess.h \
+	%D%/mill-basic-parts.c \
+	%D%/mill-basic-parts.h \
 	%D%/mill-basic-plugin.c \
 	%D%/mill-basic-recast.c \
 	%D%/mill-basic-recast.h \

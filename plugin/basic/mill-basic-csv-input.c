@@ -32,7 +32,7 @@ struct _MillCsvInput
 
   MillCsvOptions options;
   GPtrArray *files;
-  int source_index;
+  MillMember *source_member;
 
   /* `fields`, or else what the first file has. */
   MillTable *columns;
@@ -350,9 +350,9 @@ find_sources (MillCsvInput *self, MillLayout *input, GCancellable *cancellable, 
   self->files = g_ptr_array_new_with_free_func (g_free);
   if (input != NULL)
     {
-      self->source_index
+      self->source_member
           = mill_basic_find_text_field (input, "source-field", self->source_field, error);
-      return self->source_index >= 0;
+      return self->source_member != NULL;
     }
   for (char **location = self->source; *location != NULL; location++)
     if (!mill_location_expand (*location, self->files, cancellable, error))
@@ -367,7 +367,7 @@ add_source_row (MillCsvInput *self,
                 GCancellable *cancellable,
                 GError **error)
 {
-  g_autofree char *text = mill_basic_dup_text (batch, self->source_index, row);
+  g_autofree char *text = mill_basic_dup_text (batch, self->source_member, row);
   g_autofree char *location = NULL;
 
   if (*text == '\0')
@@ -424,6 +424,7 @@ stop (MillStep *step)
   g_clear_pointer (&self->files, g_ptr_array_unref);
   g_clear_pointer (&self->columns, mill_table_unref);
   g_clear_pointer (&self->cuts, g_free);
+  g_clear_pointer (&self->source_member, g_free);
   g_clear_pointer (&self->text_layout, mill_layout_unref);
   g_clear_pointer (&self->recast, mill_basic_recast_free);
   g_clear_pointer (&self->file, mill_csv_file_free);

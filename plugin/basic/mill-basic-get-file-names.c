@@ -33,7 +33,7 @@ struct _MillGetFileNames
   gint64 limit;
   char *row_number_column;
 
-  int field_indexes[3];
+  MillMember *members[3];
   MillBatch *batch;
   gint64 n_rows;
 };
@@ -368,9 +368,10 @@ describe (MillStep *step, MillLayout *input, GCancellable *cancellable, GError *
     {
       const char *name = self->field_names[i];
 
-      self->field_indexes[i]
-          = *name != '\0' ? mill_basic_find_text_field (input, field_settings[i], name, error) : -1;
-      if (*name != '\0' && self->field_indexes[i] < 0)
+      self->members[i] = *name != '\0'
+                             ? mill_basic_find_text_field (input, field_settings[i], name, error)
+                             : NULL;
+      if (*name != '\0' && self->members[i] == NULL)
         return FALSE;
     }
   for (guint i = 0; i < G_N_ELEMENTS (columns); i++)
@@ -417,9 +418,9 @@ process (MillStep *step, MillBatch *batch, GCancellable *cancellable, GError **e
 
   for (gsize row = 0; row < batch->n_rows; row++)
     {
-      g_autofree char *text = mill_basic_dup_text (batch, self->field_indexes[0], row);
-      g_autofree char *include = mill_basic_dup_text (batch, self->field_indexes[1], row);
-      g_autofree char *exclude = mill_basic_dup_text (batch, self->field_indexes[2], row);
+      g_autofree char *text = mill_basic_dup_text (batch, self->members[0], row);
+      g_autofree char *include = mill_basic_dup_text (batch, self->members[1], row);
+      g_autofree char *exclude = mill_basic_dup_text (batch, self->members[2], row);
       g_autofree char *location = *text != '\0' ? mill_step_resolve_location (step, text) : NULL;
       g_auto (Search) search = { .subfolders = self->subfolders, .cancellable = cancellable };
 
@@ -434,7 +435,11 @@ process (MillStep *step, MillBatch *batch, GCancellable *cancellable, GError **e
 static void
 stop (MillStep *step)
 {
-  g_clear_pointer (&MILL_GET_FILE_NAMES (step)->batch, mill_batch_unref);
+  MillGetFileNames *self = MILL_GET_FILE_NAMES (step);
+
+  g_clear_pointer (&self->batch, mill_batch_unref);
+  for (gsize i = 0; i < G_N_ELEMENTS (self->members); i++)
+    g_clear_pointer (&self->members[i], g_free);
 }
 
 static void

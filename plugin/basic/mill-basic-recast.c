@@ -69,6 +69,17 @@ take_cell (char **member, const MillTable *table, guint line, const char *column
   *member = g_strdup (cell);
 }
 
+static gboolean
+has_notation (const MillTable *table, guint line)
+{
+  static const char *const columns[] = { "format", "decimal", "grouping", "currency", "timezone" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (columns); i++)
+    if (*mill_table_get (table, line, columns[i]) != '\0')
+      return TRUE;
+  return FALSE;
+}
+
 MillField *
 mill_basic_field_new (const MillTable *table,
                       guint line,
@@ -88,6 +99,13 @@ mill_basic_field_new (const MillTable *table,
   else
     field = mill_field_new_typed (name, type, mill_table_get (table, line, "format"), from);
   mill_field_set_name (field, name);
+  if (mill_storage_is_nested (field->storage) && has_notation (table, line))
+    {
+      mill_field_free (field);
+      mill_fail_quoting (error, _ ("%s is nested, so it takes no format; name one of its members"),
+                         name);
+      return NULL;
+    }
   take_cell (&field->mask, table, line, "format");
   take_cell (&field->decimal_symbol, table, line, "decimal");
   take_cell (&field->grouping_symbol, table, line, "grouping");
@@ -118,30 +136,30 @@ mill_basic_add_text_fields (const MillTable *table,
   return TRUE;
 }
 
-int
+MillMember *
 mill_basic_find_text_field (const MillLayout *layout,
                             const char *setting,
                             const char *name,
                             GError **error)
 {
-  const int index = mill_layout_find (layout, name, error);
+  g_autofree MillMember *member = mill_member_find (layout, name, error);
 
-  if (index >= 0 && mill_layout_get_field (layout, index)->type == MILL_ROW_STRING)
-    return index;
-  if (index >= 0)
+  if (member != NULL && member->field->type == MILL_ROW_STRING)
+    return g_steal_pointer (&member);
+  if (member != NULL)
     mill_fail (error, _ ("the field must be a String"));
   g_prefix_error (error, "%s: ", setting);
-  return -1;
+  return NULL;
 }
 
 char *
-mill_basic_dup_text (const MillBatch *batch, int column, gsize row)
+mill_basic_dup_text (const MillBatch *batch, const MillMember *member, gsize row)
 {
   gsize size_bytes = 0;
-  const void *text = column >= 0 ? (gconstpointer) mill_column_get_bytes (batch->columns[column],
-                                                                          row, &size_bytes)
-                                 : "";
+  const void *text = "";
 
+  if (member != NULL)
+    text = mill_column_get_bytes (mill_member_get_column (member, batch), row, &size_bytes);
   return g_strndup (text, size_bytes);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mill-member.h"
 #include "mill-step.h"
 
 G_BEGIN_DECLS
@@ -65,14 +66,14 @@ gboolean mill_basic_add_text_fields (const MillTable *table,
                                      MillLayout *typed,
                                      GError **error);
 
-/* The index of the String field that @setting names, or -1. */
-int mill_basic_find_text_field (const MillLayout *layout,
-                                const char *setting,
-                                const char *name,
-                                GError **error);
+/* The String field or member that @setting names. Free it with g_free(). */
+MillMember *mill_basic_find_text_field (const MillLayout *layout,
+                                        const char *setting,
+                                        const char *name,
+                                        GError **error);
 
-/* A value of a String column. Null is empty, and so is every row of column -1. */
-char *mill_basic_dup_text (const MillBatch *batch, int column, gsize row);
+/* A value of a String column. Null is empty, and so is every row of a NULL @member. */
+char *mill_basic_dup_text (const MillBatch *batch, const MillMember *member, gsize row);
 
 /* What is wrong with one row. @column is borrowed, and may be NULL. */
 typedef struct

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "mill-basic-parts.h"
 #include "mill-basic-recast.h"
 #include "mill-fail.h"
 #include "mill-message.h"
@@ -24,6 +25,7 @@ struct _MillSelectValues
   GStrv remove;
   MillBasicFieldError field_error;
 
+  MillBasicParts *parts;
   MillBasicRecast *recast;
   guint64 n_rows;
 };
@@ -65,80 +67,141 @@ static const MillStepInfo info = {
   .settings = settings,
 };
 
-/* One output column: an incoming one, and its line in `fields` or -1. */
+/* One output column. */
 typedef struct
 {
+  /* The incoming column that it is, or is a member of, and its own among the parts. */
+  guint top;
   guint source;
+  char *name;
+  /* Its line in `fields`, or -1. */
   int line;
 } Pick;
 
+static void
+clear_pick (gpointer pick)
+{
+  g_free (((Pick *) pick)->name);
+}
+
+/* A member that is taken out of its Record follows the rest. */
 static int
 compare_picks (gconstpointer a, gconstpointer b)
 {
-  return (int) ((const Pick *) a)->source - (int) ((const Pick *) b)->source;
+  const Pick *first = a, *second = b;
+
+  return first->top != second->top ? (int) first->top - (int) second->top
+                                   : (first->line >= 0) - (second->line >= 0);
+}
+
+static void
+add_pick (MillSelectValues *self,
+          GArray *picks,
+          MillLayout *input,
+          const MillMember *member,
+          GHashTable *left_out,
+          int line)
+{
+  const int source = mill_basic_parts_add (self->parts, member, left_out);
+
+  if (source >= 0)
+    g_array_append_vals (
+        picks, &(Pick){ member->indexes[0], source, mill_member_dup_name (member, input), line },
+        1);
+}
+
+/* Adds the field of @name to both sets. */
+static gboolean
+remove_field (MillLayout *input,
+              const char *name,
+              GHashTable *removed,
+              GHashTable *taken,
+              GError **error)
+{
+  g_autofree MillMember *member = mill_member_find (input, name, error);
+
+  if (member == NULL)
+    return FALSE;
+
+  const MillField *outer = mill_layout_get_field (input, member->indexes[0]);
+
+  for (guint i = 1; i < member->depth; outer = outer->children[member->indexes[i++]])
+    if (outer->type == MILL_ROW_UNION)
+      return mill_fail_quoting (error, _ ("%s lies in a Union, which can only be removed whole"),
+                                name);
+  g_hash_table_add (removed, (gpointer) member->field);
+  g_hash_table_add (taken, (gpointer) member->field);
+  return TRUE;
 }
 
 static GArray *
 pick_columns (MillSelectValues *self, MillLayout *input, GError **error)
 {
   const guint n_lines = mill_table_get_n_lines (self->fields);
-  const guint n_inputs = mill_layout_get_n_fields (input);
   g_autoptr (GArray) picks = g_array_new (FALSE, FALSE, sizeof (Pick));
-  g_autofree gboolean *is_removed = g_new0 (gboolean, n_inputs + 1);
-  g_autofree gboolean *is_listed = g_new0 (gboolean, n_inputs + 1);
+  /* Sets of incoming fields. Those that are removed or listed are no part of the others. */
+  g_autoptr (GHashTable) removed = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) taken = g_hash_table_new (NULL, NULL);
+  g_autofree MillMember *other = g_malloc (sizeof *other + sizeof (guint));
 
+  g_array_set_clear_func (picks, clear_pick);
+  self->parts = mill_basic_parts_new (input);
   for (char **name = self->remove; *name != NULL; name++)
-    {
-      const int source = mill_layout_find (input, *name, error);
-
-      if (source < 0)
-        {
-          g_prefix_error (error, "remove: ");
-          return NULL;
-        }
-      is_removed[source] = TRUE;
-    }
+    if (!remove_field (input, *name, removed, taken, error))
+      {
+        g_prefix_error (error, "remove: ");
+        return NULL;
+      }
   for (guint line = 0; line < n_lines; line++)
     {
-      const int source
-          = mill_layout_find (input, mill_table_get (self->fields, line, "name"), error);
+      g_autofree MillMember *member
+          = mill_member_find (input, mill_table_get (self->fields, line, "name"), error);
 
-      if (source < 0)
+      if (member == NULL)
         {
           g_prefix_error (error, _ ("fields: line %u: "), line + 1);
           return NULL;
         }
-      is_listed[source] = TRUE;
-      if (!is_removed[source])
-        g_array_append_vals (picks, &(Pick){ source, (int) line }, 1);
+      g_hash_table_add (taken, (gpointer) member->field);
+      add_pick (self, picks, input, member, removed, (int) line);
     }
-  if (n_lines == 0 || self->others != OTHERS_DROP)
-    for (guint source = 0; source < n_inputs; source++)
-      if (!is_listed[source] && !is_removed[source])
-        g_array_append_vals (picks, &(Pick){ source, -1 }, 1);
+  for (guint i = 0;
+       (n_lines == 0 || self->others != OTHERS_DROP) && i < mill_layout_get_n_fields (input); i++)
+    {
+      other->field = mill_layout_get_field (input, i);
+      other->depth = 1;
+      other->indexes[0] = i;
+      add_pick (self, picks, input, other, taken, -1);
+    }
   if (self->others == OTHERS_KEEP)
     g_array_sort (picks, compare_picks);
   return g_steal_pointer (&picks);
 }
 
 static MillField *
-new_field (MillSelectValues *self, const MillField *from, int line, GError **error)
+new_field (MillSelectValues *self, const MillField *from, const Pick *pick, GError **error)
 {
-  const char *rename;
+  if (pick->line < 0)
+    {
+      MillField *field = mill_field_copy (from);
 
-  if (line < 0)
-    return mill_field_copy (from);
-  rename = mill_table_get (self->fields, line, "rename");
-  return mill_basic_field_new (self->fields, line, *rename != '\0' ? rename : from->name, from,
-                               error);
+      mill_field_set_name (field, pick->name);
+      return field;
+    }
+
+  const char *rename = mill_table_get (self->fields, pick->line, "rename");
+
+  return mill_basic_field_new (self->fields, pick->line, *rename != '\0' ? rename : pick->name,
+                               from, error);
 }
 
 static gboolean
-describe (MillStep *step, MillLayout *input, GCancellable *cancellable, GError **error)
+describe (MillStep *step, MillLayout *incoming, GCancellable *cancellable, GError **error)
 {
   MillSelectValues *self = MILL_SELECT_VALUES (step);
   g_autoptr (MillLayout) layout = mill_layout_new ();
-  g_autoptr (GArray) picks = pick_columns (self, input, error);
+  g_autoptr (GArray) picks = pick_columns (self, incoming, error);
+  MillLayout *input = mill_basic_parts_get_layout (self->parts);
   g_autofree guint *sources = NULL;
 
   if (picks == NULL)
@@ -147,8 +210,7 @@ describe (MillStep *step, MillLayout *input, GCancellable *cancellable, GError *
   for (guint i = 0; i < picks->len; i++)
     {
       const Pick *pick = &g_array_index (picks, Pick, i);
-      MillField *field
-          = new_field (self, mill_layout_get_field (input, pick->source), pick->line, error);
+      MillField *field = new_field (self, mill_layout_get_field (input, pick->source), pick, error);
 
       if (field == NULL)
         return FALSE;
@@ -186,7 +248,8 @@ process (MillStep *step, MillBatch *batch, GCancellable *cancellable, GError **e
 {
   MillSelectValues *self = MILL_SELECT_VALUES (step);
   g_autoptr (GArray) faults = mill_basic_faults_new ();
-  g_autoptr (MillBatch) all = mill_basic_recast_apply (self->recast, batch, faults);
+  g_autoptr (MillBatch) parted = mill_basic_parts_apply (self->parts, batch);
+  g_autoptr (MillBatch) all = mill_basic_recast_apply (self->recast, parted, faults);
   g_autoptr (MillBatch) good = mill_basic_drop_faults (all, faults);
 
   for (guint i = 0; i < faults->len; i++)
@@ -219,6 +282,7 @@ static void
 stop (MillStep *step)
 {
   g_clear_pointer (&MILL_SELECT_VALUES (step)->recast, mill_basic_recast_free);
+  g_clear_pointer (&MILL_SELECT_VALUES (step)->parts, mill_basic_parts_free);
 }
 
 static void
