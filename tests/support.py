@@ -72,6 +72,6 @@ def transformation(path, *steps, hops=None, **members):
     if hops is None:
         names = [each["name"] for each in steps]
         hops = [{"from": a, "to": b} for a, b in zip(names, names[1:], strict=False)]
-    document = {"rowmill": 1, "steps": steps, "hops": hops, **members}
+    document = {"rowmill": 2, "steps": steps, "hops": hops, **members}
     path.write_text(json.dumps(document, default=str))
     return path

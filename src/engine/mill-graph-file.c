@@ -11,8 +11,9 @@
 #include "mill-limits.h"
 #include "mill-location.h"
 #include "mill-output.h"
+#include "mill-plugin.h"
 
-#define FORMAT_VERSION 1
+#define FORMAT_VERSION 2
 
 typedef enum
 {
@@ -312,25 +313,37 @@ read_object (MillTransformation *graph,
 }
 
 static gboolean
-check_version (JsonNode *root, GError **error)
+read_version (JsonNode *root, gint64 *number, GError **error)
 {
   JsonNode *version = JSON_NODE_HOLDS_OBJECT (root)
                           ? json_object_get_member (json_node_get_object (root), "rowmill")
                           : NULL;
-  const gint64 number = version ? mill_json_get_integer (version, 0) : 0;
 
+  *number = version ? mill_json_get_integer (version, 0) : 0;
   if (!version)
     return mill_fail (error, _ ("this is not a Rowmill transformation, which has \"rowmill\": %d"),
                       FORMAT_VERSION);
-  if (number < 1)
+  if (*number < 1)
     return mill_fail (error, _ ("the member \"rowmill\" must be the format's version, such as %d"),
                       FORMAT_VERSION);
-  if (number > FORMAT_VERSION)
+  if (*number > FORMAT_VERSION)
     return mill_fail (
         error,
         _ ("the file has format version %lld, and this Rowmill reads up to version %d; use a newer Rowmill"),
-        (long long) number, FORMAT_VERSION);
+        (long long) *number, FORMAT_VERSION);
   return TRUE;
+}
+
+static void
+migrate_from_version_1 (MillNode *node)
+{
+  g_autoptr (MillStep) step = mill_plugin_new_step (node->step_id, NULL);
+
+  for (const MillSetting *setting = step ? mill_step_get_info (step)->settings : NULL;
+       setting && setting->name; setting++)
+    if ((setting->flags & MILL_SETTING_ON_IN_VERSION_1)
+        && !json_object_has_member (node->settings, setting->name))
+      json_object_set_boolean_member (node->settings, setting->name, TRUE);
 }
 
 MillTransformation *
@@ -338,10 +351,13 @@ mill_graph_from_json (const char *text, gsize size_bytes, GError **error)
 {
   g_autoptr (JsonNode) root = mill_json_parse (text, size_bytes, error);
   g_autoptr (MillTransformation) graph = mill_transformation_new ();
+  gint64 version;
 
-  if (!root || !check_version (root, error)
+  if (!root || !read_version (root, &version, error)
       || !read_object (graph, graph_members, root, graph, error))
     return NULL;
+  for (guint i = 0; version == 1 && i < graph->nodes->len; i++)
+    migrate_from_version_1 (graph->nodes->pdata[i]);
   return g_steal_pointer (&graph);
 }
 

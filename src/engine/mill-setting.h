@@ -36,6 +36,9 @@ typedef enum
   MILL_SETTING_SUGGESTED = 1 << 9,
   /* Saved, but not offered as a flag, and shown in a form only where it is set. */
   MILL_SETTING_HIDDEN = 1 << 10,
+  /* A boolean that keeps the only behaviour that there was in version 1 of the transformation file.
+   * Such a file opens with it on. */
+  MILL_SETTING_ON_IN_VERSION_1 = 1 << 11,
 } MillSettingFlags;
 
 /* Holds while the setting of that name has one of @values, which are written as on a command line

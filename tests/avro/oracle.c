@@ -298,6 +298,12 @@ eat_value (const char **pos, Node node, const Step *rest)
   const gboolean is_list = rest != NULL || node.type->kind == KIND_ARRAY;
   if (!eat (pos, is_list ? "[" : "{"))
     return FALSE;
+
+  /* A record may start with the name of its branch. */
+  g_autofree char *branch
+      = g_strdup_printf ("\"@type\":\"T%u\"%s", node.type->id, node.type->size ? "," : "");
+  if (node.type->kind == KIND_RECORD)
+    eat (pos, branch);
   for (gsize i = 0; i < node_get_size (node); i++)
     {
       g_autoptr (GString) name = g_string_new (NULL);
@@ -328,24 +334,117 @@ utf8_matches (const MillColumn *column, gsize row, Node node, const Step *rest)
   return eat_value (&pos, node, rest) && pos == got->str + got->len;
 }
 
-gboolean
-cell_matches (const MillBatch *batch, guint index, gsize row, Node node, const Step *steps)
+static gboolean value_matches (const MillField *field,
+                               const MillColumn *column,
+                               gsize row,
+                               Node node,
+                               const Step *rest);
+
+static gboolean
+child_matches (const MillField *field, const MillColumn *column, guint index, gsize row, Node node)
 {
-  const MillColumn *column = batch->columns[index];
+  return value_matches (field->children[index], column->children[index], row, node, NULL);
+}
+
+static gboolean
+record_matches (const MillField *field, const MillColumn *column, gsize row, Node node)
+{
+  if (node.type != NULL
+      && (kind_of (node) != KIND_RECORD || node_get_size (node) != field->n_children))
+    return FALSE;
+  for (guint i = 0; i < field->n_children; i++)
+    {
+      const char *name = field->children[i]->name;
+      const Node child = node.type != NULL ? node_get_child (node, i, &name) : node;
+
+      if (!g_str_equal (name, field->children[i]->name)
+          || !child_matches (field, column, i, row, child))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+union_matches (const MillField *field, const MillColumn *column, gsize row, Node node)
+{
+  guint n_live = 0;
+
+  for (guint i = 0; i < field->n_children; i++)
+    if (!mill_column_is_null (column->children[i], row)
+        && (n_live++ > 0 || !child_matches (field, column, i, row, node)))
+      return FALSE;
+  return n_live == (node.type != NULL);
+}
+
+/* With @rest, a List of the elements, each followed along those steps. */
+static gboolean
+collection_matches (const MillField *field,
+                    const MillColumn *column,
+                    gsize row,
+                    Node node,
+                    const Step *rest)
+{
+  const gboolean is_map = field->storage == MILL_STORAGE_MAP;
+  gsize n_elements, size;
+  const gsize first = mill_column_get_elements (column, row, &n_elements);
+
+  if (n_elements != (node_is_collection (node) ? node_get_size (node) : 0)
+      || (node.type != NULL && rest == NULL && kind_of (node) != (is_map ? KIND_MAP : KIND_ARRAY)))
+    return FALSE;
+  for (gsize i = 0; i < n_elements; i++)
+    {
+      const Step *steps = rest;
+      const char *key = NULL;
+      const Node child = node_get_child (node, i, &key);
+      const guint8 *got
+          = is_map ? mill_column_get_bytes (column->children[0], first + i, &size) : NULL;
+
+      if ((is_map && (size != strlen (key) || memcmp (got, key, size) != 0))
+          || !child_matches (field, column, is_map, first + i,
+                             steps ? node_follow (child, &steps) : child))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+json_matches (const MillColumn *column, gsize row, Node node)
+{
+  gsize size;
+  const guint8 *bytes = mill_column_get_bytes (column, row, &size);
+  g_autofree char *got = g_strndup ((const char *) bytes, size);
+  const char *pos = got;
+
+  return eat_value (&pos, node, NULL) && pos == got + size;
+}
+
+static gboolean
+value_matches (const MillField *field,
+               const MillColumn *column,
+               gsize row,
+               Node node,
+               const Step *rest)
+{
+  const gboolean is_null = node.type == NULL || (rest != NULL && !node_is_collection (node));
   const guint8 *got, *wanted;
   gsize n_got, n_wanted;
   __int128 unscaled;
 
-  node = node_follow (node, &steps);
-  const Step *rest = steps->kind == STEP_COLLECT ? steps + 1 : NULL;
-  const gboolean is_null = node.type == NULL || (rest != NULL && !node_is_collection (node));
-
-  if (is_null || mill_column_is_null (column, row))
-    return is_null && mill_column_is_null (column, row);
+  if (is_null != mill_column_is_null (column, row))
+    return FALSE;
+  if (column->storage == MILL_STORAGE_STRUCT)
+    return record_matches (field, column, row, node);
+  if (column->storage == MILL_STORAGE_UNION)
+    return union_matches (field, column, row, node);
+  if (mill_storage_is_collection (column->storage))
+    return collection_matches (field, column, row, is_null ? (Node){ NULL } : node, rest);
+  if (is_null)
+    return TRUE;
   switch (column->storage)
     {
     case MILL_STORAGE_UTF8:
-      return utf8_matches (column, row, node, rest);
+      return field->is_json ? json_matches (column, row, node)
+                            : utf8_matches (column, row, node, rest);
     case MILL_STORAGE_FLOAT32:
     case MILL_STORAGE_FLOAT64:
       return number_matches (mill_column_get_number (column, row), node);
@@ -357,7 +456,7 @@ cell_matches (const MillBatch *batch, guint index, gsize row, Node node, const S
       return n_got == n_wanted && memcmp (got, wanted, n_got) == 0;
     case MILL_STORAGE_DECIMAL128:
       memcpy (&unscaled, column->values.data + row * sizeof unscaled, sizeof unscaled);
-      return mill_layout_get_field (batch->layout, index)->scale == DECIMAL_SCALE
+      return field->scale == DECIMAL_SCALE
              && unscaled
                     == (__int128) integer_of (node) * (kind_of (node) == KIND_DECIMAL ? 1 : 100);
     case MILL_STORAGE_TIMESTAMP_MICROS:
@@ -366,6 +465,14 @@ cell_matches (const MillBatch *batch, guint index, gsize row, Node node, const S
     default:
       return mill_column_get_integer (column, row) == integer_of (node);
     }
+}
+
+gboolean
+cell_matches (const MillBatch *batch, guint index, gsize row, Node node, const Step *steps)
+{
+  node = node_follow (node, &steps);
+  return value_matches (mill_layout_get_field (batch->layout, index), batch->columns[index], row,
+                        node, steps->kind == STEP_COLLECT ? steps + 1 : NULL);
 }
 
 MillStorage
@@ -384,6 +491,9 @@ kind_get_storage (Kind kind)
     [KIND_TIMESTAMP_MILLIS] = MILL_STORAGE_TIMESTAMP_MILLIS,
     [KIND_TIMESTAMP_MICROS] = MILL_STORAGE_TIMESTAMP_MICROS,
     [KIND_DECIMAL] = MILL_STORAGE_DECIMAL128,
+    [KIND_ARRAY] = MILL_STORAGE_LIST,
+    [KIND_MAP] = MILL_STORAGE_MAP,
+    [KIND_RECORD] = MILL_STORAGE_STRUCT,
   };
 
   G_STATIC_ASSERT (MILL_STORAGE_UTF8 == 0);

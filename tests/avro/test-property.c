@@ -54,6 +54,7 @@ typedef struct
   Path columns[MOST_COLUMNS];
   guint n_columns;
   gboolean drops_empty;
+  gboolean is_flat;
 
   Position positions[MOST_LEVELS];
   Outcome *outcome;
@@ -268,6 +269,7 @@ make_paths (Case *c)
       path_append (path, path->gives == GIVES_KEY ? ".@key" : ".@index");
     }
   c->drops_empty = one_in (c->rand, 4);
+  c->is_flat = one_in (c->rand, 3);
 }
 
 /* Comparing. */
@@ -365,9 +367,10 @@ check_outcome (Case *c)
     {
       const Path *path = &c->columns[i];
       const Kind kind = has_step (path, STEP_COLLECT) ? KIND_ARRAY : path->type->kind;
+      const MillStorage storage
+          = kind_get_storage (c->is_flat && kind >= KIND_ARRAY ? KIND_STRING : kind);
 
-      if (path->gives == GIVES_VALUE && !path->is_mixed
-          && first->columns[i]->storage != kind_get_storage (kind))
+      if (path->gives == GIVES_VALUE && !path->is_mixed && first->columns[i]->storage != storage)
         fail (c, "wrong storage", path->text);
     }
 
@@ -435,6 +438,7 @@ run_case (guint seed)
     texts[i] = c.columns[i].text;
   reader_set_paths (reader, texts);
   reader_set (reader, "drop-empty", c.drops_empty ? "true" : "false");
+  reader_set (reader, "flatten", c.is_flat ? "true" : "false");
   if (!c.is_container)
     reader_set (reader, "format", "binary-datum");
   /* In a container, a schema that is resolved against itself changes nothing. */

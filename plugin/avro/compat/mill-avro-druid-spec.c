@@ -366,6 +366,7 @@ apply_document (const Spec *spec, Node *root, GError **error)
     spec->options->layout.discovery = MILL_AVRO_DISCOVER_ALL;
   spec->options->raw_logical_types = TRUE;
   spec->options->layout.allow_missing = TRUE;
+  spec->options->layout.flatten = TRUE;
   spec->options->layout.ignores_defaults = TRUE;
   return TRUE;
 }

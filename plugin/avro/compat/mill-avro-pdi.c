@@ -34,6 +34,7 @@ mill_avro_pdi_apply (MillAvroPdi pdi, const MillLayout *input, MillAvroOptions *
   options->has_fallback_schema = TRUE;
   options->reads_files_once = TRUE;
   options->rounds_integers = TRUE;
+  options->layout.flatten = TRUE;
   options->layout.ignores_defaults = TRUE;
   options->layout.dates_have_time = TRUE;
   options->layout.allows_any_type = TRUE;

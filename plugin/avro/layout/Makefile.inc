@@ -10,6 +10,8 @@ plugin_avro_libread_la_SOURCES += \
 	%D%/mill-avro-expect.c \
 	%D%/mill-avro-expect.h \
 	%D%/mill-avro-layout-options.h \
+	%D%/mill-avro-nesting.c \
+	%D%/mill-avro-nesting.h \
 	%D%/mill-avro-output-layout.c \
 	%D%/mill-avro-output-layout.h \
 	%D%/mill-avro-partition.c \

@@ -48,7 +48,9 @@ list_unmatched (const MillAvroProjection *these, const MillAvroProjection *other
     {
       g_autoptr (GPtrArray) prefixes = list_prefixes (these, column);
       const char *whole = prefixes->pdata[prefixes->len - 1];
-      gboolean is_matched = g_hash_table_contains (seen, whole);
+      const MillAvroPath *path = mill_avro_projection_get_column (these, column)->path;
+      gboolean is_matched = g_hash_table_contains (seen, whole)
+                            || (path->n_steps > 0 && path->steps[path->n_steps - 1].names_branch);
 
       for (guint i = 0; i < prefixes->len; i++)
         is_matched |= g_hash_table_lookup (seen, prefixes->pdata[i]) != NULL;
@@ -130,8 +132,8 @@ mill_avro_check_expected (const MillAvroOutputLayout *output,
 
       if (!own)
         return FALSE;
-      missing = list_unmatched (output->projection, own);
-      extra = list_unmatched (own, output->projection);
+      missing = list_unmatched (output->expected ?: output->projection, own);
+      extra = list_unmatched (own, output->expected ?: output->projection);
     }
   if (partition)
     remove_keys (missing, partition);

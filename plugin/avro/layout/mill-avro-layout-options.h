@@ -30,6 +30,7 @@ typedef struct
   gboolean allow_missing;
   MillAvroSiblings siblings;
   gboolean unions_by_type;
+  gboolean flatten;
   MillAvroStyle json_style;
   MillAvroFieldAction on_missing_field;
   MillAvroFieldAction on_extra_field;

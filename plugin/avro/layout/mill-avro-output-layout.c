@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "mill-avro-discovery.h"
+#include "mill-avro-nesting.h"
 #include "mill-avro-output-layout.h"
 #include "mill-convert.h"
 #include "mill-fail.h"
@@ -85,11 +86,18 @@ mill_avro_output_layout_free (MillAvroOutputLayout *output)
   mill_avro_schema_set_free (output->schemas);
   mill_table_unref (output->table);
   g_clear_pointer (&output->projection, mill_avro_projection_free);
+  g_clear_pointer (&output->expected, mill_avro_projection_free);
   g_clear_pointer (&output->columns, g_hash_table_unref);
   g_clear_pointer (&output->layout, mill_layout_unref);
   g_array_unref (output->lines);
   g_free (output->type_sources);
   g_free (output);
+}
+
+static gboolean
+has_type (const MillAvroOutputLayout *output, guint column)
+{
+  return !output->has_default_columns && *get_cell (output, column, "type");
 }
 
 static gboolean
@@ -103,7 +111,7 @@ gboolean
 mill_avro_output_layout_needs_schema (const MillAvroOutputLayout *output)
 {
   for (guint i = 0; i < output->lines->len; i++)
-    if (!*get_cell (output, i, "type") || is_date_with_time (output, i))
+    if (!has_type (output, i) || is_date_with_time (output, i))
       return TRUE;
   return output->has_default_columns;
 }
@@ -116,7 +124,8 @@ new_field (const char *name,
            const MillField *natural,
            gboolean may_change)
 {
-  const gboolean widens = may_change && natural && natural->storage != MILL_STORAGE_TIMESTAMP_NANOS;
+  const gboolean widens = may_change && natural && natural->n_children == 0
+                          && natural->storage != MILL_STORAGE_TIMESTAMP_NANOS;
   MillField *field = mill_field_new_typed (name, type, mask, widens ? NULL : natural);
 
   if (widens && type == natural->type && (type == MILL_ROW_TIME || type == MILL_ROW_TIMESTAMP))
@@ -124,8 +133,19 @@ new_field (const char *name,
       field->scale = natural->scale;
       field->is_local = natural->is_local;
     }
+  if (widens && type == natural->type)
+    {
+      field->is_json = natural->is_json;
+      field->tags = g_strdupv (natural->tags);
+    }
   if (may_change)
     g_clear_pointer (&field->domain, g_strfreev);
+  for (guint i = 0; may_change && i < field->n_children; i++)
+    {
+      g_autoptr (MillField) child = field->children[i];
+
+      field->children[i] = new_field (child->name, child->type, "", child, TRUE);
+    }
   return field;
 }
 
@@ -136,6 +156,8 @@ mill_avro_check_conversion (const MillAvroLayoutOptions *options,
                             GTimeZone *zone,
                             GError **error)
 {
+  if (mill_storage_is_nested (field->storage))
+    return TRUE;
   if (natural && !options->allows_any_type && !mill_row_type_converts (natural->type, field->type))
     {
       g_set_error (error, MILL_ERROR, MILL_ERROR_SETTINGS,
@@ -150,35 +172,45 @@ mill_avro_check_conversion (const MillAvroLayoutOptions *options,
   return printer && (converter || !natural);
 }
 
-static void
-warn_of_clash (const MillAvroOutputLayout *output, guint column, const char *const files[2])
+static const MillField *
+get_natural (const GArray *naturals, guint column)
 {
-  const MillAvroPath *path = mill_avro_projection_get_column (output->projection, column)->path;
-  g_autofree char *text = mill_avro_path_describe (path, path->n_steps);
-
-  mill_step_warn (output->step,
-                  _ ("%s has types in %s and %s that meet only as String, so its column is text"),
-                  text, files[0], files[1]);
+  return g_array_index (naturals, MillAvroNatural, column).field;
 }
 
-/* The field that each column has by itself, or NULL. */
-static GPtrArray *
+/* The MillAvroNatural of each column. Only one with no Type is nested. */
+static GArray *
 new_naturals (MillAvroOutputLayout *output, gboolean allow_missing, GError **error)
 {
-  g_autofree MillAvroMerging *mergings = g_new (MillAvroMerging, output->projection->n_outputs);
-  GPtrArray *naturals = mill_avro_schema_set_new_fields (output->schemas, output->projection,
-                                                         allow_missing, NULL, mergings, error);
+  GArray *naturals = mill_avro_schema_set_new_naturals (output->schemas, output->projection,
+                                                        allow_missing, error);
 
-  output->type_sources = g_new0 (const char *, output->projection->n_outputs);
-  for (guint i = 0; naturals && i < naturals->len; i++)
+  if (!naturals)
+    return NULL;
+  for (guint i = 0; i < naturals->len; i++)
+    g_array_index (naturals, MillAvroNatural, i).may_nest
+        = !output->options->flatten && !has_type (output, i);
+  mill_avro_nest_columns (output->schemas, output->projection, naturals, output->step);
+
+  output->type_sources = g_new0 (const char *, naturals->len);
+  for (guint i = 0; i < naturals->len; i++)
     {
-      if (!output->has_default_columns && *get_cell (output, i, "type"))
+      const MillAvroNatural *natural = &g_array_index (naturals, MillAvroNatural, i);
+
+      if (has_type (output, i))
         continue;
-      output->type_sources[i] = mergings[i].widest;
-      if (mergings[i].clashing[0] && mergings[i].clashing[1])
-        warn_of_clash (output, i, mergings[i].clashing);
+      output->type_sources[i] = natural->widest;
+      mill_avro_warn_of_clash (output->schemas,
+                               mill_avro_projection_get_column (output->projection, i), NULL,
+                               natural->clashing, output->step);
     }
   return naturals;
+}
+
+static MillAvroListMode
+get_list_mode (const MillAvroOutputLayout *output)
+{
+  return output->options->flatten ? MILL_AVRO_LIST_COLUMNS : MILL_AVRO_LIST_ROOT_FIELDS;
 }
 
 static gboolean
@@ -213,8 +245,8 @@ static gboolean
 add_default_columns (MillAvroOutputLayout *output, gboolean may_change, GError **error)
 {
   g_autoptr (MillAvroListing) listing
-      = mill_avro_schema_set_list (output->schemas, output->step, MILL_AVRO_LIST_COLUMNS, error);
-  g_autoptr (GPtrArray) naturals = NULL;
+      = mill_avro_schema_set_list (output->schemas, output->step, get_list_mode (output), error);
+  g_autoptr (GArray) naturals = NULL;
 
   g_clear_pointer (&output->projection, mill_avro_projection_free);
   if (!listing
@@ -222,11 +254,21 @@ add_default_columns (MillAvroOutputLayout *output, gboolean may_change, GError *
       || !(naturals = new_naturals (output, TRUE, error)))
     return FALSE;
 
+  if (!output->options->flatten
+      && (output->options->on_missing_field || output->options->on_extra_field))
+    {
+      g_autoptr (MillAvroListing) flat
+          = mill_avro_schema_set_list (output->schemas, NULL, MILL_AVRO_LIST_COLUMNS, error);
+
+      if (!flat || !(output->expected = mill_avro_projection_new_for_listing (flat, TRUE, error)))
+        return FALSE;
+    }
+
   output->columns = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; i < naturals->len; i++)
     {
       const MillAvroEntry *entry = listing->entries->pdata[i];
-      const MillField *natural = naturals->pdata[i];
+      const MillField *natural = get_natural (naturals, i);
 
       mill_layout_add (output->layout,
                        new_field (entry->name, natural ? natural->type : MILL_ROW_STRING, "",
@@ -268,9 +310,9 @@ mill_avro_output_layout_fix (MillAvroOutputLayout *output,
     }
 
   /* Where schemas come with the rows, a path that one lacks is that row's fault. */
-  g_autoptr (GPtrArray) naturals = new_naturals (output, may_change, error);
+  g_autoptr (GArray) naturals = new_naturals (output, may_change, error);
   for (guint i = 0; naturals && i < naturals->len; i++)
-    if (!add_table_column (output, i, naturals->pdata[i], may_change, error))
+    if (!add_table_column (output, i, get_natural (naturals, i), may_change, error))
       return fail_in_line (output, i, error);
   return naturals != NULL;
 }
@@ -287,6 +329,10 @@ has_column_for (const MillAvroOutputLayout *output,
       || (mill_avro_projection_get_column (output->projection, column - 1)->flags & ~entry->flags))
     return FALSE;
 
+  /* What lies in a nested column is for the plan to check. */
+  if (mill_avro_projection_get_column (output->projection, column - 1)->tree)
+    return TRUE;
+
   const MillField *field
       = mill_layout_get_field (output->layout, output->first_column + column - 1);
   g_autoptr (MillField) merged = mill_field_new_merged (field, natural);
@@ -302,16 +348,16 @@ check_default_columns (const MillAvroOutputLayout *output, MillAvroSchema *schem
   mill_avro_schema_set_add (alone, schema, NULL);
 
   g_autoptr (MillAvroListing) listing
-      = mill_avro_schema_set_list (alone, NULL, MILL_AVRO_LIST_COLUMNS, error);
+      = mill_avro_schema_set_list (alone, NULL, get_list_mode (output), error);
   g_autoptr (MillAvroProjection) own
       = listing ? mill_avro_projection_new_for_listing (listing, TRUE, error) : NULL;
-  g_autoptr (GPtrArray) naturals
-      = own ? mill_avro_schema_set_new_fields (alone, own, TRUE, NULL, NULL, error) : NULL;
+  g_autoptr (GArray) naturals
+      = own ? mill_avro_schema_set_new_naturals (alone, own, TRUE, error) : NULL;
 
   for (guint i = 0; naturals && i < naturals->len; i++)
     {
       const MillAvroEntry *entry = listing->entries->pdata[i];
-      const MillField *natural = naturals->pdata[i];
+      const MillField *natural = get_natural (naturals, i);
 
       if (!natural || has_column_for (output, entry, natural))
         continue;

@@ -10,6 +10,8 @@ typedef struct
   /* The caller adds to it until the columns are fixed. */
   MillAvroSchemaSet *schemas;
   MillAvroProjection *projection;
+  /* Where default columns are nested and their fields are checked: the paths of those fields. */
+  MillAvroProjection *expected;
   /* There is no field table. */
   gboolean has_default_columns;
   /* For each column: the file whose type it has where others differ, or NULL. It may be NULL. */

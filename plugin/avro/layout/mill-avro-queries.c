@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "mill-avro-nesting.h"
 #include "mill-avro-output-layout.h"
 #include "mill-avro-queries.h"
 #include "mill-fail.h"
@@ -38,15 +39,14 @@ get_type_name (const MillField *natural)
 
 static MillTable *
 new_table_for_listing (const MillAvroSchemaSet *schemas,
-                       const MillAvroListing *listing,
+                       MillAvroListing *listing,
                        gboolean is_tree,
                        GError **error)
 {
   g_autoptr (MillAvroProjection) projection
       = listing ? mill_avro_projection_new_for_listing (listing, FALSE, error) : NULL;
-  g_autoptr (GPtrArray) naturals
-      = projection ? mill_avro_schema_set_new_fields (schemas, projection, TRUE, NULL, NULL, error)
-                   : NULL;
+  g_autoptr (GArray) naturals
+      = projection ? mill_avro_schema_set_new_naturals (schemas, projection, TRUE, error) : NULL;
   g_autoptr (MillLayout) names = mill_layout_new ();
 
   if (!naturals)
@@ -56,14 +56,18 @@ new_table_for_listing (const MillAvroSchemaSet *schemas,
   for (guint i = 0; i < naturals->len; i++)
     {
       const MillAvroEntry *entry = listing->entries->pdata[i];
+      const MillField *natural = g_array_index (naturals, MillAvroNatural, i).field;
       g_autofree char *avro_type = describe_types (entry->types);
+      /* A line that is made of it must have no Type, or it would give JSON text. */
+      const gboolean is_nested = is_tree && entry->has_children && !schemas->options->flatten
+                                 && (!natural || natural->type == MILL_ROW_STRING);
 
       /* A layout makes the names distinct. */
       mill_layout_add (names, mill_field_new (entry->name, MILL_STORAGE_UTF8));
       mill_table_add (table, "path", entry->path, "avro-type", avro_type, "indexed-values",
                       entry->indexed_values, "name",
                       is_tree ? entry->name : mill_layout_get_field (names, i)->name, "type",
-                      get_type_name (naturals->pdata[i]), NULL);
+                      is_nested ? "" : get_type_name (natural), NULL);
       if (is_tree)
         {
           mill_table_set (table, i, "label", entry->label);
@@ -118,18 +122,24 @@ check_line (const MillAvroSchemaSet *schemas,
   const char *type_name = mill_table_get (options->fields, line, "type");
   g_autoptr (MillAvroProjection) projection = mill_avro_projection_new ();
   g_autoptr (GPtrArray) types = g_ptr_array_new ();
-  g_autoptr (GPtrArray) naturals = NULL;
+  g_autoptr (GArray) naturals = NULL;
   MillAvroPath *path = mill_avro_path_parse (
       mill_table_get (options->fields, line, "path"),
       mill_table_get (options->fields, line, "indexed-values"), scope, error);
 
   if (!path || !mill_avro_projection_add (projection, path, 0, error)
       || !mill_avro_projection_finish (projection, MILL_AVRO_SIBLINGS_CROSS, error)
-      || !(naturals
-           = mill_avro_schema_set_new_fields (schemas, projection, FALSE, types, NULL, error)))
+      || !(naturals = mill_avro_schema_set_new_naturals (schemas, projection, FALSE, error)))
     return FALSE;
 
-  const MillField *natural = naturals->pdata[0];
+  MillAvroNatural *found = &g_array_index (naturals, MillAvroNatural, 0);
+
+  for (guint i = 0; i < found->types->len; i++)
+    g_ptr_array_add (types, (gpointer) g_array_index (found->types, MillAvroPlacedType, i).type);
+  found->may_nest = !options->flatten && !*type_name;
+  mill_avro_nest_columns (schemas, projection, naturals, NULL);
+
+  const MillField *natural = found->field;
   g_autofree char *avro_type = describe_types (types);
   MillRowType type = natural ? natural->type : MILL_ROW_STRING;
 

@@ -55,6 +55,15 @@ mill_avro_schema_set_add (MillAvroSchemaSet *set, MillAvroSchema *schema, const 
     mill_avro_defaults_add (set->defaults, schema);
 }
 
+void
+mill_avro_warn_of_cut (MillStep *step, guint depth)
+{
+  mill_step_warn (
+      step,
+      _ ("the schema unfolds past the limit of %d columns or is too deep, so whatever lies below depth %u is JSON text"),
+      MILL_LIMIT_COLUMNS, depth);
+}
+
 MillAvroListing *
 mill_avro_schema_set_list (const MillAvroSchemaSet *set,
                            MillStep *step,
@@ -66,10 +75,7 @@ mill_avro_schema_set_list (const MillAvroSchemaSet *set,
                                mode, set->options->unions_by_type, set->cancellable, error);
 
   if (step && listing && listing->cut_depth > 0)
-    mill_step_warn (
-        step,
-        _ ("the schema unfolds past the limit of %d columns or is too deep, so whatever lies below depth %u is JSON text"),
-        MILL_LIMIT_COLUMNS, listing->cut_depth);
+    mill_avro_warn_of_cut (step, listing->cut_depth);
   return listing;
 }
 
@@ -147,39 +153,68 @@ add_to_column (Column *column, MillField *field, guint index)
   mill_field_merger_add (column->merger, field, index);
 }
 
-static MillField *
-finish_column (const MillAvroSchemaSet *set, const Column *column, MillAvroMerging *merging)
+static void
+finish_column (const MillAvroSchemaSet *set, const Column *column, MillAvroNatural *natural)
 {
-  guint clashing[2];
-  MillField *field = column->merger ? mill_field_merger_finish (column->merger, clashing) : NULL;
+  if (!column->merger)
+    return;
+  natural->field = mill_field_merger_finish (column->merger, natural->clashing);
+  if (natural->clashing[0] == natural->clashing[1] && column->differs
+      && natural->field->storage == column->storage)
+    natural->widest = set->names->pdata[column->widest];
+}
 
-  *merging = (MillAvroMerging){ 0 };
-  if (field && clashing[0] != clashing[1])
-    *merging
-        = (MillAvroMerging){ { set->names->pdata[clashing[0]], set->names->pdata[clashing[1]] } };
-  else if (field && column->differs && field->storage == column->storage)
-    merging->widest = set->names->pdata[column->widest];
-  return field;
+static gboolean
+is_same_primitive (const MillAvroType *a, const MillAvroType *b)
+{
+  return a->kind == b->kind && a->kind <= MILL_AVRO_STRING && a->logical == b->logical
+         && a->precision == b->precision && a->scale == b->scale;
+}
+
+/* A primitive that one file after another has is kept once. */
+static void
+add_types (GArray *types, const GArray *origins, guint index)
+{
+  static const MillAvroType position
+      = { .kind = MILL_AVRO_LONG, .wire = MILL_AVRO_LONG, .declared = &position };
+
+  for (guint i = 0; i < origins->len; i++)
+    {
+      const MillAvroType *type = g_array_index (origins, MillAvroOrigin, i).type ?: &position;
+
+      if (origins->len > 1 || types->len == 0
+          || !is_same_primitive (type,
+                                 g_array_index (types, MillAvroPlacedType, types->len - 1).type))
+        g_array_append_vals (types, &(MillAvroPlacedType){ type, index }, 1);
+    }
 }
 
 static void
-free_field (gpointer field)
+clear_natural (gpointer data)
 {
-  mill_field_free (field);
+  MillAvroNatural *natural = data;
+
+  mill_field_free (natural->field);
+  g_array_unref (natural->types);
 }
 
-GPtrArray *
-mill_avro_schema_set_new_fields (const MillAvroSchemaSet *set,
-                                 const MillAvroProjection *projection,
-                                 gboolean allow_missing,
-                                 GPtrArray *types,
-                                 MillAvroMerging *mergings,
-                                 GError **error)
+GArray *
+mill_avro_schema_set_new_naturals (const MillAvroSchemaSet *set,
+                                   const MillAvroProjection *projection,
+                                   gboolean allow_missing,
+                                   GError **error)
 {
   g_autoptr (GArray) columns = g_array_new (FALSE, TRUE, sizeof (Column));
+  g_autoptr (GArray) naturals = g_array_new (FALSE, TRUE, sizeof (MillAvroNatural));
 
   g_array_set_clear_func (columns, clear_column);
   g_array_set_size (columns, projection->n_outputs);
+  g_array_set_clear_func (naturals, clear_natural);
+  g_array_set_size (naturals, projection->n_outputs);
+  for (guint j = 0; j < naturals->len; j++)
+    g_array_index (naturals, MillAvroNatural, j).types
+        = g_array_new (FALSE, FALSE, sizeof (MillAvroPlacedType));
+
   for (guint i = 0; i < set->schemas->len; i++)
     {
       g_autoptr (MillAvroPlan) plan = compile_member (set, i, projection, allow_missing, error);
@@ -190,38 +225,28 @@ mill_avro_schema_set_new_fields (const MillAvroSchemaSet *set,
         {
           MillField *own = mill_avro_plan_new_field (plan, j);
 
-          for (guint k = 0; types && k < plan->origins[j]->len; k++)
-            if (g_array_index (plan->origins[j], MillAvroOrigin, k).type)
-              g_ptr_array_add (types,
-                               (gpointer) g_array_index (plan->origins[j], MillAvroOrigin, k).type);
+          add_types (g_array_index (naturals, MillAvroNatural, j).types, plan->origins[j], i);
           if (own)
             add_to_column (&g_array_index (columns, Column, j), own, i);
         }
     }
-
-  GPtrArray *fields = g_ptr_array_new_with_free_func (free_field);
-  MillAvroMerging unwanted;
-
   for (guint j = 0; j < columns->len; j++)
-    g_ptr_array_add (fields, finish_column (set, &g_array_index (columns, Column, j),
-                                            mergings ? &mergings[j] : &unwanted));
-  return fields;
+    finish_column (set, &g_array_index (columns, Column, j),
+                   &g_array_index (naturals, MillAvroNatural, j));
+  return g_steal_pointer (&naturals);
 }
 
 MillAvroProjection *
-mill_avro_projection_new_for_listing (const MillAvroListing *listing,
-                                      gboolean is_default,
-                                      GError **error)
+mill_avro_projection_new_for_listing (MillAvroListing *listing, gboolean is_default, GError **error)
 {
   g_autoptr (MillAvroProjection) projection = mill_avro_projection_new ();
 
   for (guint i = 0; i < listing->entries->len; i++)
     {
-      const MillAvroEntry *entry = listing->entries->pdata[i];
-      MillAvroPath *path = mill_avro_path_parse (entry->path, "", &(MillAvroScope){ 0 }, error);
+      MillAvroEntry *entry = listing->entries->pdata[i];
 
-      if (!path
-          || !mill_avro_projection_add (projection, path, is_default ? entry->flags : 0, error))
+      if (!mill_avro_projection_add (projection, g_steal_pointer (&entry->steps),
+                                     is_default ? entry->flags : 0, error))
         return NULL;
     }
   return g_steal_pointer (&projection);

@@ -23,14 +23,20 @@ typedef struct
   GHashTable *texts;
 } MillAvroSchemaSet;
 
-/* What became of a column whose type differs between files. A name is NULL if there is none. */
+/* What one column gives by itself, over all the schemas. */
 typedef struct
 {
-  /* Two files whose types meet only as String. */
-  const char *clashing[2];
-  /* Or the file whose type the others are converted to. */
+  /* It holds the values of all; or is NULL if none gives a value. */
+  MillField *field;
+  /* MillAvroPlacedType: what its path ends on. */
+  GArray *types;
+  /* Two schemas whose types meet only as String, or else the same number twice. */
+  guint clashing[2];
+  /* Where the files differ, the one whose type the others are converted to; or NULL. */
   const char *widest;
-} MillAvroMerging;
+  /* For the caller to set before mill_avro_nest_columns(). */
+  gboolean may_nest;
+} MillAvroNatural;
 
 /* The arguments must outlive the result. */
 MillAvroSchemaSet *mill_avro_schema_set_new (const MillAvroLayoutOptions *options,
@@ -55,18 +61,18 @@ MillAvroPlan *mill_avro_schema_set_compile (const MillAvroSchemaSet *set,
                                             gboolean allow_missing,
                                             GError **error);
 
-/* For each of @projection's columns, the MillField that holds its values from all the schemas, or
- * NULL if none gives a value. The Avro types that the paths end on are added to @types, and
- * @mergings gets an element for each column; either may be NULL. */
-GPtrArray *mill_avro_schema_set_new_fields (const MillAvroSchemaSet *set,
-                                            const MillAvroProjection *projection,
-                                            gboolean allow_missing,
-                                            GPtrArray *types,
-                                            MillAvroMerging *mergings,
-                                            GError **error);
+/* A MillAvroNatural for each of @projection's columns. */
+GArray *mill_avro_schema_set_new_naturals (const MillAvroSchemaSet *set,
+                                           const MillAvroProjection *projection,
+                                           gboolean allow_missing,
+                                           GError **error);
 
-/* The projection of a listing's entries. With @is_default, they are default columns. */
-MillAvroProjection *mill_avro_projection_new_for_listing (const MillAvroListing *listing,
+/* Says that whatever lies below @depth is JSON text. */
+void mill_avro_warn_of_cut (MillStep *step, guint depth);
+
+/* The projection of a listing's entries, whose steps it takes. With @is_default, they are default
+ * columns. */
+MillAvroProjection *mill_avro_projection_new_for_listing (MillAvroListing *listing,
                                                           gboolean is_default,
                                                           GError **error);
 
