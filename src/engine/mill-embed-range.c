@@ -272,7 +272,7 @@ mill_embed_fit_batch (MillStage *stage, MillBatch *batch, gboolean may_reject, G
   gboolean makes_nulls = FALSE, ok = TRUE;
 
   /* Rows go around a step that writes. */
-  while (stage->is_bypassed)
+  while (stage->role == MILL_STAGE_BYPASSED)
     stage = ((const MillLink *) stage->inputs->pdata[0])->from;
 
   Fitting fitting = { stage, may_reject, batch, NULL, error };

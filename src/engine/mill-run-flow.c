@@ -15,7 +15,7 @@ get_methods (const MillStage *stage)
 {
   static const MillStepClass none;
 
-  return stage->needs_stop ? MILL_STEP_GET_CLASS (stage->step) : &none;
+  return stage->methods ?: &none;
 }
 
 static gboolean
@@ -45,11 +45,12 @@ describe (MillStage *stage)
 
   if (!mill_stage_join_inputs (stage, &error))
     return mill_run_fail (stage->run, stage, error);
-  if (stage->is_described || (stage->inputs->len > 0 && !stage->input_layout))
+  if (stage->phase != MILL_STAGE_PLANNED || (stage->inputs->len > 0 && !stage->input_layout))
     return TRUE;
 
-  stage->is_described = TRUE;
-  stage->needs_stop = !stage->is_bypassed;
+  stage->phase = MILL_STAGE_DESCRIBED;
+  if (stage->role == MILL_STAGE_RUNS)
+    stage->methods = MILL_STEP_GET_CLASS (stage->step);
   methods = get_methods (stage);
   if (methods->describe)
     ok = methods->describe (stage->step, stage->input_layout, stage->run->cancellable, &error);
@@ -76,9 +77,9 @@ mill_run_advance (MillRun *run)
       MillStage *stage = run->order->pdata[i];
 
       /* A preview that only wants the columns opens nothing. */
-      if (!stage->is_described || stage->is_started || (stage->has_enough && run->target))
+      if (stage->phase != MILL_STAGE_DESCRIBED || (stage->has_enough && run->target))
         continue;
-      stage->is_started = TRUE;
+      stage->phase = MILL_STAGE_STARTED;
       call (stage, get_methods (stage)->start);
     }
   return !run->error;
@@ -91,19 +92,31 @@ flush (MillStage *stage, gboolean last)
   GError *error = NULL;
   gboolean ok;
 
-  if (!stage->is_started)
+  if (!mill_stage_was_started (stage))
     return TRUE;
   ok = !methods->flush || methods->flush (stage->step, last, stage->run->cancellable, &error);
   return mill_stage_settle (stage, ok, error) && mill_stage_flush_rejects (stage);
 }
 
 static gboolean
+end_stage (MillStage *stage)
+{
+  stage->phase = mill_stage_was_started (stage) ? MILL_STAGE_ENDED : MILL_STAGE_PASSED_OVER;
+  if (!flush (stage, TRUE))
+    return FALSE;
+  return stage->layout || !mill_stage_has_takers (stage)
+         || mill_run_fail (stage->run, stage,
+                           g_error_new (MILL_ERROR, MILL_ERROR_FAILED,
+                                        _ ("the step ended without saying what its columns are")));
+}
+
+static gboolean
 has_all_its_rows (const MillStage *stage)
 {
   for (guint i = 0; i < stage->inputs->len; i++)
-    if (!((const MillLink *) stage->inputs->pdata[i])->from->has_ended)
+    if (((const MillLink *) stage->inputs->pdata[i])->from->phase < MILL_STAGE_ENDED)
       return FALSE;
-  return stage->inputs->len > 0 || stage->has_produced;
+  return stage->inputs->len > 0;
 }
 
 static gboolean
@@ -113,16 +126,8 @@ end_finished_stages (MillRun *run)
     {
       MillStage *stage = run->order->pdata[i];
 
-      if (stage->has_ended || !has_all_its_rows (stage))
-        continue;
-      stage->has_ended = TRUE;
-      if (!flush (stage, TRUE))
+      if (stage->phase < MILL_STAGE_ENDED && has_all_its_rows (stage) && !end_stage (stage))
         return FALSE;
-      if (!stage->layout && mill_stage_has_takers (stage))
-        return mill_run_fail (
-            run, stage,
-            g_error_new (MILL_ERROR, MILL_ERROR_FAILED,
-                         _ ("the step ended without saying what its columns are")));
     }
   return TRUE;
 }
@@ -148,8 +153,8 @@ acknowledge (MillRun *run)
                 before->step,
                 _ ("a later step stopped taking rows, so the input since the last checkpoint is not acknowledged"));
         }
-      if (!stage->has_lost_rows && (stage->has_produced || stage->inputs->len > 0)
-          && stage->is_started && get_methods (stage)->acknowledge
+      if (!stage->has_lost_rows && (stage->phase >= MILL_STAGE_PRODUCING || stage->inputs->len > 0)
+          && mill_stage_was_started (stage) && get_methods (stage)->acknowledge
           && mill_step_leads_to_output (stage->step)
           && !call (stage, get_methods (stage)->acknowledge))
         return FALSE;
@@ -161,7 +166,7 @@ acknowledge (MillRun *run)
 static gboolean
 holds_rows (const MillStage *stage)
 {
-  return stage->counts[MILL_COUNT_IN] > 0 && !stage->layout && !stage->has_ended
+  return stage->counts[MILL_COUNT_IN] > 0 && !stage->layout && stage->phase < MILL_STAGE_ENDED
          && mill_stage_has_takers (stage);
 }
 
@@ -175,9 +180,11 @@ publish (MillRun *run, gboolean sources)
 
       if ((stage->inputs->len == 0) != sources)
         continue;
-      if (stage->is_started && !stage->is_final && !call (stage, get_methods (stage)->publish))
+      if (mill_stage_was_started (stage) && stage->phase != MILL_STAGE_PUBLISHED
+          && !call (stage, get_methods (stage)->publish))
         return FALSE;
-      stage->is_final = stage->has_ended;
+      if (stage->phase == MILL_STAGE_ENDED)
+        stage->phase = MILL_STAGE_PUBLISHED;
     }
   return TRUE;
 }
@@ -189,7 +196,7 @@ checkpoint (MillRun *run)
     {
       MillStage *stage = run->order->pdata[i];
 
-      if (!stage->has_ended && !flush (stage, FALSE))
+      if (stage->phase < MILL_STAGE_ENDED && !flush (stage, FALSE))
         return FALSE;
       if (holds_rows (stage))
         return TRUE;
@@ -227,7 +234,7 @@ flush_from_source (MillStep *step, gboolean only_streams, GError **error)
     {
       MillStage *stage = run->order->pdata[i];
 
-      if (!stage->has_ended && (!only_streams || mill_stage_feeds_stream (stage)))
+      if (stage->phase < MILL_STAGE_ENDED && (!only_streams || mill_stage_feeds_stream (stage)))
         flush (stage, FALSE);
     }
   return mill_stage_answer (source, error);
@@ -248,11 +255,12 @@ mill_step_flush_run (MillStep *self, GError **error)
 static gboolean
 produce (MillStage *stage)
 {
-  stage->has_produced = TRUE;
+  if (stage->phase == MILL_STAGE_STARTED)
+    stage->phase = MILL_STAGE_PRODUCING;
   if (stage->progress == 0)
     stage->progress = -1;
   if (is_cancelled (stage->run)
-      || (!stage->has_enough && !call (stage, get_methods (stage)->produce))
+      || (!stage->has_enough && !call (stage, get_methods (stage)->produce)) || !end_stage (stage)
       || !end_finished_stages (stage->run))
     return FALSE;
   stage->progress = 1;

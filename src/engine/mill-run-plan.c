@@ -66,9 +66,9 @@ static gboolean
 leads_to_active_stage (const MillStage *stage)
 {
   for (guint i = 0; i < stage->outputs->len; i++)
-    if (((const MillLink *) stage->outputs->pdata[i])->to->is_active)
+    if (((const MillLink *) stage->outputs->pdata[i])->to->role != MILL_STAGE_UNUSED)
       return TRUE;
-  return stage->error_link && stage->error_link->to->is_active;
+  return stage->error_link && stage->error_link->to->role != MILL_STAGE_UNUSED;
 }
 
 /* A stage that only follows the active ones keeps its links, so that the steps before it act as
@@ -80,19 +80,19 @@ pick_stages (MillRun *run, const GPtrArray *nodes)
     {
       MillStage *stage = get_stage (run, ((const MillNode *) nodes->pdata[i])->name);
 
-      stage->is_switched_off = is_switched_off (stage);
-      if (!stage->is_switched_off)
+      if (!is_switched_off (stage))
         link_outputs (stage);
     }
 
   for (guint i = nodes->len; i-- > 0;)
     {
       MillStage *stage = get_stage (run, ((const MillNode *) nodes->pdata[i])->name);
+      const gboolean is_active = run->target ? stage == run->target || leads_to_active_stage (stage)
+                                             : !is_switched_off (stage);
 
-      stage->is_active = run->target ? stage == run->target || leads_to_active_stage (stage)
-                                     : !stage->is_switched_off;
-      stage->has_enough = !stage->is_active;
-      if (stage->is_active)
+      stage->role = is_active ? MILL_STAGE_RUNS : MILL_STAGE_UNUSED;
+      stage->has_enough = !is_active;
+      if (is_active)
         g_ptr_array_insert (run->order, 0, stage);
     }
 }
@@ -123,7 +123,7 @@ check_supported (MillRun *run)
       const MillNode *node = run->graph->nodes->pdata[i];
       const MillStage *stage = get_stage (run, node->name);
 
-      for (guint j = 0; stage->is_active && !stage->is_bypassed && j < node->unsupported->len; j++)
+      for (guint j = 0; stage->role == MILL_STAGE_RUNS && j < node->unsupported->len; j++)
         {
           g_autofree char *line
               = g_strconcat (node->name, ": ", (char *) node->unsupported->pdata[j], NULL);
@@ -157,9 +157,9 @@ check_stage (MillStage *stage, GError **error)
 
   if (stage == stage->run->target && stage->run->mode == MILL_MODE_QUERY)
     return make_step (stage, FALSE, error);
-  if (stage->is_switched_off)
+  if (is_switched_off (stage))
     return mill_fail (error, _ ("a disabled hop keeps all rows from this step"));
-  if (stage->is_bypassed)
+  if (stage->role == MILL_STAGE_BYPASSED)
     return has_input || mill_fail (error, _ ("no hop leads to this step"));
   if (!make_step (stage, TRUE, error))
     return FALSE;
@@ -192,7 +192,8 @@ mill_run_plan (MillRun *run)
     {
       MillStage *stage = run->order->pdata[i];
 
-      stage->is_bypassed = should_bypass (stage);
+      if (should_bypass (stage))
+        stage->role = MILL_STAGE_BYPASSED;
     }
   if (!check_supported (run))
     return FALSE;

@@ -33,6 +33,31 @@ typedef struct
   GArray *fittings;
 } MillLink;
 
+typedef enum
+{
+  /* It has no part in this run. */
+  MILL_STAGE_UNUSED,
+  MILL_STAGE_RUNS,
+  /* Rows go around the step. */
+  MILL_STAGE_BYPASSED,
+} MillStageRole;
+
+/* A stage only moves forward, and may leave phases out. */
+typedef enum
+{
+  MILL_STAGE_PLANNED,
+  MILL_STAGE_DESCRIBED,
+  MILL_STAGE_STARTED,
+  /* A source whose turn has come. */
+  MILL_STAGE_PRODUCING,
+  /* It has had all its rows. */
+  MILL_STAGE_ENDED,
+  /* It has published since it ended. */
+  MILL_STAGE_PUBLISHED,
+  /* Its input ended before it was started. */
+  MILL_STAGE_PASSED_OVER,
+} MillStagePhase;
+
 struct _MillStage
 {
   MillRun *run;
@@ -43,24 +68,17 @@ struct _MillStage
   GPtrArray *outputs;
   MillLink *error_link;
 
-  gboolean is_switched_off;
-  /* It has a part in this run. */
-  gboolean is_active;
-  /* Rows go around the step. */
-  gboolean is_bypassed;
-  /* It gets no more rows: it said so, nobody wants its output, or it is not active. */
+  MillStageRole role;
+  MillStagePhase phase;
+  /* Those of the step, from when it is described or queried. NULL if it never runs. */
+  const MillStepClass *methods;
+
+  /* It gets no more rows: it said so, nobody wants its output, or it has no part. */
   gboolean has_enough;
   /* The step itself said MILL_ERROR_ENOUGH. */
   gboolean has_refused;
   /* Rows that came from here have been turned away further on. */
   gboolean has_lost_rows;
-  gboolean is_described;
-  gboolean needs_stop;
-  gboolean is_started;
-  gboolean has_produced;
-  gboolean has_ended;
-  /* It has published since it ended. */
-  gboolean is_final;
 
   MillLayout *input_layout;
   MillLayout *layout;
@@ -84,6 +102,12 @@ struct _MillStage
   _Atomic double progress;
   _Atomic gboolean is_source;
 };
+
+static inline gboolean
+mill_stage_was_started (const MillStage *stage)
+{
+  return stage->phase >= MILL_STAGE_STARTED && stage->phase != MILL_STAGE_PASSED_OVER;
+}
 
 typedef enum
 {

@@ -211,8 +211,8 @@ end (MillRun *run, GError **error)
     {
       MillStage *stage = run->order->pdata[i];
 
-      if (stage->needs_stop && MILL_STEP_GET_CLASS (stage->step)->stop)
-        MILL_STEP_GET_CLASS (stage->step)->stop (stage->step);
+      if (stage->methods && stage->methods->stop)
+        stage->methods->stop (stage->step);
       g_clear_object (&stage->step);
       mill_stage_finish_reports (stage);
     }
@@ -350,7 +350,7 @@ mill_run_query (MillRun *run,
       const MillStepClass *step_class = MILL_STEP_GET_CLASS (stage->step);
       GError *fault = NULL;
 
-      stage->needs_stop = TRUE;
+      stage->methods = step_class;
       if (step_class->query)
         answer = step_class->query (stage->step, name, argument ? argument : "", sample,
                                     cancellable, &fault);

@@ -115,7 +115,7 @@ mill_step_reject (MillStep *self,
 {
   MillStage *stage = mill_step_get_stage (self);
 
-  g_return_val_if_fail (stage && stage->is_started && reason, FALSE);
+  g_return_val_if_fail (stage && mill_stage_was_started (stage) && reason, FALSE);
   g_return_val_if_fail (!batch || row < batch->n_rows, FALSE);
 
   const MillLink *link = stage->error_link;

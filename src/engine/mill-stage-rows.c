@@ -11,7 +11,8 @@
 static gboolean
 is_writing (const MillStage *stage)
 {
-  return !stage->is_bypassed && (mill_step_get_info (stage->step)->flags & MILL_STEP_WRITES);
+  return stage->role == MILL_STAGE_RUNS
+         && (mill_step_get_info (stage->step)->flags & MILL_STEP_WRITES);
 }
 
 gboolean
@@ -56,9 +57,9 @@ mill_stage_settle (MillStage *stage, gboolean ok, GError *error)
   g_error_free (error);
   stage->has_refused = TRUE;
   /* An output whose reader has gone away must not keep rows from the steps after it. */
-  if (is_writing (stage) || stage->is_bypassed)
+  if (is_writing (stage) || stage->role == MILL_STAGE_BYPASSED)
     {
-      stage->is_bypassed = TRUE;
+      stage->role = MILL_STAGE_BYPASSED;
       if (stage->layout == stage->input_layout && mill_stage_has_takers (stage))
         return !stage->run->error;
     }
@@ -209,20 +210,21 @@ mill_link_send (MillLink *link, MillBatch *batch)
   if (link->hop->is_error && !check_batch (link->from, batch))
     return FALSE;
   /* The rows may come from an earlier step's start. */
-  if (!stage->is_started && !mill_run_advance (stage->run))
+  if (stage->phase < MILL_STAGE_STARTED && !mill_run_advance (stage->run))
     return FALSE;
   if (link->fittings && !(batch = converted = mill_link_convert (link, batch, &error)))
     return mill_run_fail (stage->run, stage, error);
 
   stage->counts[MILL_COUNT_IN] += batch->n_rows;
-  if (!stage->is_bypassed)
+  if (stage->role == MILL_STAGE_RUNS)
     {
       const gboolean ok = MILL_STEP_GET_CLASS (stage->step)
                               ->process (stage->step, batch, stage->run->cancellable, &error);
 
       if (!mill_stage_settle (stage, ok, error))
         return FALSE;
-      if (!stage->is_bypassed || stage->has_enough || stage->counts[MILL_COUNT_OUT] != n_emitted)
+      if (stage->role == MILL_STAGE_RUNS || stage->has_enough
+          || stage->counts[MILL_COUNT_OUT] != n_emitted)
         return TRUE;
     }
   return emit (stage, NULL, batch);
