@@ -153,17 +153,36 @@ find_tagged_branch (const MillAvroType *type, Node *node)
   return -1;
 }
 
-/* Records differ in what they mean, so there is no best of two that fit. */
 static gboolean
-check_one_record_fits (Walk *walk, const MillAvroType *type, guint chosen, Node *node)
+is_text (const MillAvroType *type)
 {
-  for (guint i = 0; type->n_record_branches > 1 && i < type->n_members; i++)
-    if (i != chosen && type->branches[i]->kind == MILL_AVRO_RECORD
+  return type->kind == MILL_AVRO_STRING || type->kind == MILL_AVRO_ENUM
+         || type->logical == MILL_AVRO_UUID;
+}
+
+/* Whether it would be a guess to take one over the other. Records differ in what they mean. */
+static gboolean
+are_rivals (const Walk *walk, const MillAvroType *a, const MillAvroType *b, Node *node)
+{
+  if (node->kind == MILL_JSON_OBJECT)
+    return a->kind == MILL_AVRO_RECORD && b->kind == MILL_AVRO_RECORD;
+  return node->kind == MILL_JSON_STRING && walk->encoder->never_guesses
+         && (is_text (a) ? !is_text (b) : is_text (b) || a->logical != b->logical);
+}
+
+static gboolean
+check_no_rival_fits (Walk *walk, const MillAvroType *type, guint chosen, Node *node)
+{
+  for (guint i = 0; i < type->n_members; i++)
+    if (i != chosen && are_rivals (walk, type->branches[chosen], type->branches[i], node)
         && try_branch (walk, type, i, node))
       {
         g_autofree char *one = mill_message_quote (type->branch_names[MIN (i, chosen)], -1);
         g_autofree char *other = mill_message_quote (type->branch_names[MAX (i, chosen)], -1);
 
+        if (node->kind == MILL_JSON_STRING)
+          return mill_avro_json_walk_fail (
+              walk, node, _ ("the JSON text does not tell whether this is %s or %s"), one, other);
         return mill_avro_json_walk_fail (
             walk, node, _ ("the object fits both %s and %s; name one in a member “@type”"), one,
             other);
@@ -188,8 +207,7 @@ encode_unwrapped (Walk *walk, const MillAvroType *type, Node *node)
   for (int rank = 0; rank < N_RANKS; rank++)
     for (guint i = 0; i < type->n_members; i++)
       if (rank_branch (type->branches[i], node) == rank && try_branch (walk, type, i, node))
-        return node->kind != MILL_JSON_OBJECT || type->branches[i]->kind == MILL_AVRO_MAP
-               || check_one_record_fits (walk, type, i, node);
+        return check_no_rival_fits (walk, type, i, node);
   return mill_avro_json_walk_fail_type (walk, type, node);
 }
 

@@ -27,6 +27,8 @@ typedef struct
   MillAvroDatumStyle style;
   /* For the plain style. */
   MillAvroEncodeOptions options;
+  /* Text that is a different value in two branches of a union is an error, and not a string. */
+  gboolean never_guesses;
   MillJsonReader reader;
 
   /*< private >*/

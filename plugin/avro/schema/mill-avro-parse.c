@@ -345,6 +345,45 @@ parse_type (Parser *parser, const MillJsonNode *node, const char *space)
   return parse_name (parser, kind, node, space);
 }
 
+static gboolean
+looks_like_idl (const MillAvroSchemaText *text)
+{
+  static const char *const words[]
+      = { "protocol", "namespace", "schema", "import", "record", "enum", "fixed", "error", NULL };
+  const char *const end = text->text + text->size_bytes, *const start
+                                                         = mill_json_skip_space (text->text, end);
+  const char *at = start + (start < end && *start == '@');
+
+  while (at < end && g_ascii_isalpha (*at))
+    at++;
+
+  g_autofree char *word = g_strndup (start, (gsize) (at - start));
+
+  return at < end
+         && (*word == '@' ? word[1] != '\0'
+                          : g_strv_contains (words, word) && g_ascii_isspace (*at));
+}
+
+/* What to say of a text that is often taken for a schema, or NULL. @root is NULL if it is not JSON.
+ */
+static const char *
+recognize (const MillAvroSchemaText *text, const MillJsonNode *root)
+{
+  if (!root)
+    return looks_like_idl (text) ? _ (
+               "this is Avro IDL (.avdl), not a schema; “avro-tools idl2schemata FILE” makes a schema file of each of its types")
+                                 : NULL;
+  if (mill_json_node_get_member (root, "type"))
+    return NULL;
+  if (mill_json_node_get_member (root, "protocol"))
+    return _ (
+        "this is an Avro protocol (.avpr), not a schema; put the record that the data has, with its namespace and the types that it uses, from the list “types” into a file of its own");
+  if (mill_json_node_get_member (root, "schema"))
+    return _ (
+        "this is a schema registry’s reply, which has the schema in its member “schema”; take that out with “jq -r .schema FILE”, or add /schema to the registry’s URL");
+  return NULL;
+}
+
 /* The schema keeps a copy of the text and its nodes, which its defaults point to. */
 static const MillAvroType *
 parse_document (Parser *parser, const MillAvroSchemaText *original)
@@ -369,6 +408,14 @@ parse_document (Parser *parser, const MillAvroSchemaText *original)
 
   const MillJsonNode *root
       = mill_json_read_whole (&json, text->text, text->size_bytes, parser->error);
+  const char *other = recognize (text, root);
+
+  if (other)
+    {
+      g_clear_error (parser->error);
+      g_set_error (parser->error, MILL_ERROR, MILL_ERROR_DATA, "%s: %s", text->name, other);
+      return NULL;
+    }
   if (!root)
     {
       prefix_place (parser, json.fault);
@@ -377,6 +424,7 @@ parse_document (Parser *parser, const MillAvroSchemaText *original)
   mill_avro_schema_keep (parser->schema, g_steal_pointer (&json.nodes.data));
   parser->schema->json = root;
   parser->schema->json_text = text->text;
+  parser->schema->json_text_bytes = text->size_bytes;
   return parse_type (parser, root, "");
 }
 

@@ -113,9 +113,10 @@ struct _MillAvroType
 typedef struct
 {
   const MillAvroType *root;
-  /* The root's nodes, and the start of the text that they point into. Resolved: NULL. */
+  /* The root's nodes, and the text that they point into. Resolved: NULL. */
   const MillJsonNode *json;
   const char *json_text;
+  gsize json_text_bytes;
   /* Different for each schema of this process. */
   guint64 serial;
   /* What it was parsed from, if it was; and the size of that with its imports. */

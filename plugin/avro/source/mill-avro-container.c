@@ -383,3 +383,36 @@ mill_avro_container_recover (MillAvroContainer *container,
   container->offset = *offset;
   return TRUE;
 }
+
+GBytes *
+mill_avro_load_schema_text (const char *location,
+                            gboolean *is_header,
+                            GCancellable *cancellable,
+                            GError **error)
+{
+  g_autoptr (MillSource) source = mill_source_open (location, cancellable, error);
+  MillAvroWindow window;
+  GBytes *text = NULL;
+  gsize n = 0;
+
+  if (!source)
+    return NULL;
+  mill_avro_window_init (&window, source, cancellable);
+
+  /* One byte too many is enough for the parser to name the limit. */
+  const guint8 *bytes = mill_avro_window_peek (&window, 0, MILL_LIMIT_SCHEMA_BYTES + 1, &n, error);
+  if (bytes)
+    text = g_bytes_new (bytes, n);
+  mill_avro_window_clear (&window);
+  if (n < 4 || memcmp (g_bytes_get_data (text, NULL), "Obj\1", 4) != 0)
+    return text;
+
+  if (is_header)
+    *is_header = TRUE;
+
+  g_autoptr (GBytes) start = text;
+  g_autoptr (MillSource) header = mill_source_new_for_bytes (mill_source_get_name (source), start);
+  g_autoptr (MillAvroContainer) container
+      = mill_avro_container_open (header, 0, cancellable, error);
+  return container ? g_bytes_ref (container->schema) : NULL;
+}

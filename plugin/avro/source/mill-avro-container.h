@@ -71,6 +71,13 @@ gboolean mill_avro_container_recover (MillAvroContainer *container,
                                       gint64 *offset,
                                       GError **error);
 
+/* The text of a schema file. An Avro file stands for the schema in its header, and sets *@is_header
+ * unless that is NULL. */
+GBytes *mill_avro_load_schema_text (const char *location,
+                                    gboolean *is_header,
+                                    GCancellable *cancellable,
+                                    GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MillAvroContainer, mill_avro_container_free)
 
 G_END_DECLS

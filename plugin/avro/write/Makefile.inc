@@ -23,7 +23,10 @@ plugin_avro_output_la_LDFLAGS = $(module_ldflags)
 plugin_avro_output_la_LIBADD = %D%/libgenerate.la $(host_libs) $(AVRO_C_LIBS) $(CODECS_LIBS)
 plugin_avro_output_la_SOURCES = \
 	plugin/avro/source/mill-avro-codec.c \
+	plugin/avro/source/mill-avro-container.c \
+	plugin/avro/source/mill-avro-window.c \
 	%D%/mill-avro-binding-encode.c \
+	%D%/mill-avro-binding-names.c \
 	%D%/mill-avro-binding-private.h \
 	%D%/mill-avro-binding.c \
 	%D%/mill-avro-binding.h \
@@ -31,10 +34,12 @@ plugin_avro_output_la_SOURCES = \
 	%D%/mill-avro-compress.h \
 	%D%/mill-avro-datum.c \
 	%D%/mill-avro-datum.h \
-	%D%/mill-avro-file.c \
-	%D%/mill-avro-file.h \
+	%D%/mill-avro-file-writer.c \
+	%D%/mill-avro-file-writer.h \
 	%D%/mill-avro-output-fields.c \
 	%D%/mill-avro-output-fields.h \
+	%D%/mill-avro-output-schema.c \
+	%D%/mill-avro-output-schema.h \
 	%D%/mill-avro-output.c \
 	%D%/mill-avro-validate.c \
 	%D%/mill-avro-validate.h

@@ -8,14 +8,8 @@
 #define MAX_NODE_BYTES 11
 
 /* avro-c hands the methods back to each of them, which is how they find the datum. */
-typedef struct
-{
-  avro_value_iface_t methods;
-  const MillAvroDatum *datum;
-} View;
-
-#define NODE(self) ((const MillAvroNode *) (self))
-#define DATUM(iface) (((const View *) (iface))->datum)
+#define NODE(self) ((const MillAvroDatumNode *) (self))
+#define DATUM(iface) ((const MillAvroDatum *) (iface))
 
 static avro_type_t
 get_type (const avro_value_iface_t *iface, const void *self)
@@ -46,31 +40,30 @@ get_long (const avro_value_iface_t *iface, const void *self, int64_t *out)
 static int
 get_float (const avro_value_iface_t *iface, const void *self, float *out)
 {
-  *out = (float) NODE (self)->number;
+  *out = NODE (self)->narrow;
   return 0;
 }
 
 static int
 get_double (const avro_value_iface_t *iface, const void *self, double *out)
 {
-  *out = NODE (self)->number;
+  *out = NODE (self)->wide;
   return 0;
 }
 
 static int
 get_bytes (const avro_value_iface_t *iface, const void *self, const void **bytes, size_t *size)
 {
-  *bytes = DATUM (iface)->bytes.data + NODE (self)->first;
+  *bytes = NODE (self)->bytes;
   *size = NODE (self)->size;
   return 0;
 }
 
-/* For avro-c, a string's size includes a final NUL. */
 static int
-get_string (const avro_value_iface_t *iface, const void *self, const char **text, size_t *size)
+get_fixed (const avro_value_iface_t *iface, const void *self, const void **bytes, size_t *size)
 {
-  *text = (const char *) DATUM (iface)->bytes.data + NODE (self)->first;
-  *size = NODE (self)->size + 1;
+  *bytes = DATUM (iface)->bytes.data + NODE (self)->first;
+  *size = NODE (self)->size;
   return 0;
 }
 
@@ -108,9 +101,7 @@ static const avro_value_iface_t methods = {
   .get_int = get_int,
   .get_long = get_long,
   .get_null = get_null,
-  .get_string = get_string,
-  .get_enum = get_int,
-  .get_fixed = get_bytes,
+  .get_fixed = get_fixed,
   .get_size = get_size,
   .get_by_index = get_by_index,
   .get_discriminant = get_int,
@@ -121,8 +112,10 @@ void
 mill_avro_datum_reset (MillAvroDatum *datum)
 {
   mill_avro_datum_rewind (datum, (MillAvroDatumMark){ 0 });
-  mill_buffer_reserve (&datum->nodes, sizeof (MillAvroNode));
-  datum->nodes.size_bytes = sizeof (MillAvroNode);
+  datum->lent_bytes = 0;
+  mill_buffer_reserve (&datum->bytes, 1);
+  mill_buffer_reserve (&datum->nodes, sizeof (MillAvroDatumNode));
+  datum->nodes.size_bytes = sizeof (MillAvroDatumNode);
 }
 
 void
@@ -136,14 +129,17 @@ mill_avro_datum_clear (MillAvroDatum *datum)
 gboolean
 mill_avro_datum_encode (MillAvroDatum *datum, MillBuffer *out, GError **error)
 {
-  const gsize most_bytes
-      = datum->nodes.size_bytes / sizeof (MillAvroNode) * MAX_NODE_BYTES + datum->bytes.size_bytes;
+  const gsize most_bytes = datum->nodes.size_bytes / sizeof (MillAvroDatumNode) * MAX_NODE_BYTES
+                           + datum->bytes.size_bytes + datum->lent_bytes;
   const char *room = (const char *) mill_buffer_reserve (out, most_bytes);
-  View view = { methods, datum };
-  avro_value_t root = { &view.methods, mill_avro_datum_get_node (datum, 0) };
+  avro_value_t root = { &datum->methods, mill_avro_datum_get_node (datum, 0) };
 
-  if (!datum->writer && !(datum->writer = avro_writer_memory (NULL, 0)))
-    g_error ("out of memory");
+  if (!datum->writer)
+    {
+      datum->methods = methods;
+      if (!(datum->writer = avro_writer_memory (NULL, 0)))
+        g_error ("out of memory");
+    }
   avro_writer_memory_set_dest (datum->writer, room, (int64_t) most_bytes);
   if (avro_value_write (datum->writer, &root) != 0)
     {

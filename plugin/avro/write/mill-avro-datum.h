@@ -18,19 +18,26 @@ typedef struct
   {
     /* Of a boolean, int, long or enum; or the branch of a union. */
     gint64 integer;
-    double number;
-    /* The bytes of a string, bytes or fixed; or the children of a record or array. */
+    float narrow;
+    double wide;
+    /* The number of bytes, or of children. */
     gsize size;
   };
-  /* The first of those bytes or children. */
-  gsize first;
-} MillAvroNode;
+  union
+  {
+    /* The first child; or, of an AVRO_FIXED, the first of its bytes among the datum's. */
+    gsize first;
+    const guint8 *bytes;
+  };
+} MillAvroDatumNode;
 
 /* All zeros is a new one. */
 typedef struct
 {
+  avro_value_iface_t methods;
   MillBuffer nodes;
   MillBuffer bytes;
+  gsize lent_bytes;
   avro_writer_t writer;
 } MillAvroDatum;
 
@@ -41,37 +48,46 @@ void mill_avro_datum_clear (MillAvroDatum *datum);
 /* Appends the binary encoding to @out. */
 gboolean mill_avro_datum_encode (MillAvroDatum *datum, MillBuffer *out, GError **error);
 
-static inline MillAvroNode *
+static inline MillAvroDatumNode *
 mill_avro_datum_get_node (const MillAvroDatum *datum, gsize node)
 {
-  return (MillAvroNode *) (gpointer) datum->nodes.data + node;
+  return (MillAvroDatumNode *) (gpointer) datum->nodes.data + node;
 }
 
 /* Also for AVRO_NULL. */
 static inline void
 mill_avro_datum_set_integer (MillAvroDatum *datum, gsize node, avro_type_t type, gint64 value)
 {
-  *mill_avro_datum_get_node (datum, node) = (MillAvroNode){ type, .integer = value };
+  *mill_avro_datum_get_node (datum, node) = (MillAvroDatumNode){ type, .integer = value };
 }
 
 static inline void
-mill_avro_datum_set_number (MillAvroDatum *datum, gsize node, avro_type_t type, double value)
+mill_avro_datum_set_float (MillAvroDatum *datum, gsize node, float value)
 {
-  *mill_avro_datum_get_node (datum, node) = (MillAvroNode){ type, .number = value };
+  *mill_avro_datum_get_node (datum, node) = (MillAvroDatumNode){ AVRO_FLOAT, .narrow = value };
 }
 
-/* Copies the bytes. */
 static inline void
-mill_avro_datum_set_bytes (MillAvroDatum *datum,
-                           gsize node,
-                           avro_type_t type,
-                           const void *bytes,
-                           gsize size_bytes)
+mill_avro_datum_set_double (MillAvroDatum *datum, gsize node, double value)
+{
+  *mill_avro_datum_get_node (datum, node) = (MillAvroDatumNode){ AVRO_DOUBLE, .wide = value };
+}
+
+/* Bytes or a string, which must last until the datum is encoded. */
+static inline void
+mill_avro_datum_lend_bytes (MillAvroDatum *datum, gsize node, const guint8 *bytes, gsize size_bytes)
 {
   *mill_avro_datum_get_node (datum, node)
-      = (MillAvroNode){ type, .size = size_bytes, .first = datum->bytes.size_bytes };
-  mill_buffer_append (&datum->bytes, bytes, size_bytes);
-  mill_buffer_append_byte (&datum->bytes, '\0');
+      = (MillAvroDatumNode){ AVRO_BYTES, .size = size_bytes, .bytes = bytes };
+  datum->lent_bytes += size_bytes;
+}
+
+/* A value whose encoding has been appended to the datum's @bytes, from @start on. */
+static inline void
+mill_avro_datum_set_encoded (MillAvroDatum *datum, gsize node, gsize start)
+{
+  *mill_avro_datum_get_node (datum, node)
+      = (MillAvroDatumNode){ AVRO_FIXED, .size = datum->bytes.size_bytes - start, .first = start };
 }
 
 /* Makes @node an AVRO_RECORD or AVRO_ARRAY, and returns the first of its children. A map is an
@@ -79,12 +95,12 @@ mill_avro_datum_set_bytes (MillAvroDatum *datum,
 static inline gsize
 mill_avro_datum_set_children (MillAvroDatum *datum, gsize node, avro_type_t type, gsize n_children)
 {
-  const gsize first = datum->nodes.size_bytes / sizeof (MillAvroNode);
+  const gsize first = datum->nodes.size_bytes / sizeof (MillAvroDatumNode);
 
-  mill_buffer_reserve (&datum->nodes, n_children * sizeof (MillAvroNode));
-  datum->nodes.size_bytes += n_children * sizeof (MillAvroNode);
+  mill_buffer_reserve (&datum->nodes, n_children * sizeof (MillAvroDatumNode));
+  datum->nodes.size_bytes += n_children * sizeof (MillAvroDatumNode);
   *mill_avro_datum_get_node (datum, node)
-      = (MillAvroNode){ type, .size = n_children, .first = first };
+      = (MillAvroDatumNode){ type, .size = n_children, .first = first };
   return first;
 }
 
@@ -96,13 +112,6 @@ mill_avro_datum_set_branch (MillAvroDatum *datum, gsize node, guint branch)
 
   mill_avro_datum_get_node (datum, node)->integer = branch;
   return value;
-}
-
-static inline void
-mill_avro_datum_set_null_branch (MillAvroDatum *datum, gsize node, guint branch)
-{
-  mill_avro_datum_set_integer (datum, mill_avro_datum_set_branch (datum, node, branch), AVRO_NULL,
-                               0);
 }
 
 /* For trying a branch: the datum's extent, and a return to it. */

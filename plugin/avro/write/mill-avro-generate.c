@@ -3,10 +3,10 @@
 #include "mill-avro-generate.h"
 
 #include <glib/gi18n-lib.h>
-#include <json-glib/json-glib.h>
 
-#include "mill-avro-schema.h"
+#include "mill-avro-schema-text.h"
 #include "mill-fail.h"
+#include "mill-json-document.h"
 #include "mill-limits.h"
 #include "mill-message.h"
 #include "mill-storage.h"
@@ -37,18 +37,30 @@ const char *const mill_avro_field_request_types[] = {
   NULL,
 };
 
+/* A field of the schema: a column's, or a record that dotted names lead through. */
+typedef struct
+{
+  char *name;
+  const MillAvroFieldRequest *request;
+  GPtrArray *fields;
+} Field;
+
 typedef struct
 {
   MillAvroGenerateFlags flags;
+  MillBuffer *out;
   /* From each column's name to its request. */
   GHashTable *columns;
-  /* From the start of dotted names to the `fields` of its record. */
+  /* From the start of dotted names to the Field of its record. */
   GHashTable *records;
   /* From each field's valid path to the name of the first column that led to it. */
   GHashTable *paths;
-  /* From the name of each type to how often it was asked for. */
-  GHashTable *type_names;
 } Generator;
+
+static gboolean write_type (Generator *generator,
+                            const MillAvroFieldRequest *request,
+                            const char *name,
+                            GError **error);
 
 char *
 mill_avro_dup_valid_name (const char *name)
@@ -78,90 +90,42 @@ mill_avro_dup_offset_owner (const char *name)
              : NULL;
 }
 
-/* A capital keeps it apart from the names of Avro's own types. */
-static const char *
-claim_type_name (Generator *generator, const char *wanted)
-{
-  g_autofree char *stem = g_strdup_printf ("%c%s", g_ascii_toupper (wanted[0]), wanted + 1);
-  guint n_uses = GPOINTER_TO_UINT (g_hash_table_lookup (generator->type_names, stem));
-  char *name = g_strdup (stem);
-
-  while (g_hash_table_contains (generator->type_names, name))
-    {
-      g_free (name);
-      name = g_strdup_printf ("%s_%u", stem, ++n_uses);
-    }
-  g_hash_table_insert (generator->type_names, name, GUINT_TO_POINTER (1));
-  g_hash_table_insert (generator->type_names, g_strdup (stem), GUINT_TO_POINTER (MAX (n_uses, 1)));
-  return name;
-}
-
-static JsonNode *
-new_text (const char *text)
-{
-  return json_node_init_string (json_node_alloc (), text);
-}
-
-/* @object is borrowed from the result. */
-static JsonNode *
-new_type (const char *kind, const char *key, const char *value, JsonObject **object)
-{
-  JsonNode *node = json_node_new (JSON_NODE_OBJECT);
-
-  *object = json_object_new ();
-  json_object_set_string_member (*object, "type", kind);
-  json_object_set_string_member (*object, key, value);
-  json_node_take_object (node, *object);
-  return node;
-}
-
-static JsonNode *
-new_record (const char *name, const char *doc, JsonArray **fields)
-{
-  JsonObject *object;
-  JsonNode *node = new_type ("record", "name", name, &object);
-
-  if (*doc)
-    json_object_set_string_member (object, "doc", doc);
-  json_object_set_array_member (object, "fields", *fields = json_array_new ());
-  return node;
-}
-
-/* Takes @type. */
+/* Every name that this writes is a valid one, and needs no escape. */
+G_GNUC_PRINTF (2, 3)
 static void
-add_field (JsonArray *fields, const char *name, JsonNode *type, gboolean is_required)
+put (Generator *generator, const char *format, ...)
 {
-  JsonObject *field = json_object_new ();
+  va_list arguments;
 
-  json_object_set_string_member (field, "name", name);
-  if (is_required)
-    json_object_set_member (field, "type", type);
-  else
-    {
-      JsonArray *branches = json_array_new ();
+  va_start (arguments, format);
 
-      json_array_add_string_element (branches, "null");
-      json_array_add_element (branches, type);
-      json_object_set_array_member (field, "type", branches);
-      json_object_set_null_member (field, "default");
-    }
-  json_array_add_object_element (fields, field);
+  g_autofree char *text = g_strdup_vprintf (format, arguments);
+
+  va_end (arguments);
+  mill_buffer_append_text (generator->out, text);
 }
 
-/* Each use has a record of its own name, as nesting can put a later column's field first. */
-static JsonNode *
-new_datarush_record (Generator *generator, MillRowType type)
+/* A capital keeps it apart from the names of Avro's own types. Types that want one name are told
+ * apart at the end. */
+static void
+start_named (Generator *generator, const char *kind, const char *name)
 {
-  const MillAvroLogical logical = type == MILL_ROW_DATE   ? MILL_AVRO_DATE
-                                  : type == MILL_ROW_TIME ? MILL_AVRO_TIME
-                                                          : MILL_AVRO_TIMESTAMP;
-  JsonArray *fields;
-  JsonNode *record
-      = new_record (claim_type_name (generator, mill_row_type_names[type]), "", &fields);
+  put (generator, "{\"type\":\"%s\",\"name\":\"%c%s\"", kind, g_ascii_toupper (name[0]), name + 1);
+}
 
-  for (const char *const *name = mill_avro_get_datarush_members (logical); *name; name++)
-    add_field (fields, *name, new_text (g_str_has_prefix (*name, "epoch") ? "long" : "int"), TRUE);
-  return record;
+static void
+write_datarush_record (Generator *generator, MillRowType type)
+{
+  const char *const *names
+      = mill_avro_get_datarush_members (type == MILL_ROW_DATE   ? MILL_AVRO_DATE
+                                        : type == MILL_ROW_TIME ? MILL_AVRO_TIME
+                                                                : MILL_AVRO_TIMESTAMP);
+
+  start_named (generator, "record", mill_row_type_names[type]);
+  for (guint i = 0; names[i]; i++)
+    put (generator, "%s{\"name\":\"%s\",\"type\":\"%s\"}", i > 0 ? "," : ",\"fields\":[", names[i],
+         g_str_has_prefix (names[i], "epoch") ? "long" : "int");
+  put (generator, "]}");
 }
 
 static gboolean
@@ -173,19 +137,6 @@ suits_enum (char **domain)
     if (!is_valid_name (*symbol) || !g_hash_table_add (seen, *symbol))
       return FALSE;
   return g_hash_table_size (seen) > 0;
-}
-
-static JsonNode *
-new_enum (Generator *generator, const char *name, char **domain)
-{
-  JsonObject *object;
-  JsonNode *node = new_type ("enum", "name", claim_type_name (generator, name), &object);
-  JsonArray *symbols = json_array_new ();
-
-  for (; *domain; domain++)
-    json_array_add_string_element (symbols, *domain);
-  json_object_set_array_member (object, "symbols", symbols);
-  return node;
 }
 
 static gboolean
@@ -226,36 +177,28 @@ get_own_type (const MillField *field)
   return names[field->storage][field->type == MILL_ROW_TIMESTAMP && field->is_local];
 }
 
-static JsonNode *
-new_decimal (const MillAvroFieldRequest *request, GError **error)
+static gboolean
+write_decimal (Generator *generator, const MillAvroFieldRequest *request, GError **error)
 {
   const MillField *field = request->field;
   const int precision = request->precision > 0 ? request->precision : field->length;
   const int scale = request->precision > 0                           ? request->scale
                     : mill_storage_is_fixed_decimal (field->storage) ? field->scale
                                                                      : field->precision;
-  JsonObject *object;
 
   if (precision < 1 || scale < 0 || scale > precision)
-    {
-      mill_fail_quoting (error,
-                         _ ("the decimal %s needs a precision, and a scale that is no larger"),
-                         field->name);
-      return NULL;
-    }
-
-  JsonNode *node = new_type ("bytes", "logicalType", "decimal", &object);
-
-  json_object_set_int_member (object, "precision", precision);
-  json_object_set_int_member (object, "scale", scale);
-  return node;
+    return mill_fail_quoting (
+        error, _ ("the decimal %s needs a precision, and a scale that is no larger"), field->name);
+  put (generator, "{\"type\":\"bytes\",\"logicalType\":\"decimal\",\"precision\":%d,\"scale\":%d}",
+       precision, scale);
+  return TRUE;
 }
 
-static JsonNode *
-new_column_type (Generator *generator,
-                 const MillAvroFieldRequest *request,
-                 const char *name,
-                 GError **error)
+static gboolean
+write_scalar (Generator *generator,
+              const MillAvroFieldRequest *request,
+              const char *name,
+              GError **error)
 {
   const MillField *field = request->field;
   const char *type = request->type ? request->type : get_own_type (field);
@@ -265,16 +208,132 @@ new_column_type (Generator *generator,
                      : g_str_equal (type, "big-decimal") ? "bytes"
                      : g_str_equal (type, "uuid")        ? "string"
                                                          : NULL;
-  JsonObject *object;
 
   if (!request->type && field->type >= MILL_ROW_DATE
       && (generator->flags & MILL_AVRO_GENERATE_DATARUSH))
-    return new_datarush_record (generator, field->type);
-  if (!request->type && field->type == MILL_ROW_STRING && suits_enum (field->domain))
-    return new_enum (generator, name, field->domain);
-  if (g_str_equal (type, "decimal"))
-    return new_decimal (request, error);
-  return kind ? new_type (kind, "logicalType", type, &object) : new_text (type);
+    write_datarush_record (generator, field->type);
+  else if (!request->type && field->type == MILL_ROW_STRING && suits_enum (field->domain))
+    {
+      g_autofree char *symbols = g_strjoinv ("\",\"", field->domain);
+
+      start_named (generator, "enum", name);
+      put (generator, ",\"symbols\":[\"%s\"]}", symbols);
+    }
+  else if (g_str_equal (type, "decimal"))
+    return write_decimal (generator, request, error);
+  else if (kind)
+    put (generator, "{\"type\":\"%s\",\"logicalType\":\"%s\"}", kind, type);
+  else
+    put (generator, "\"%s\"", type);
+  return TRUE;
+}
+
+/* The type of a value that may be null, unless it is required. */
+static gboolean
+write_choices (Generator *generator,
+               const MillAvroFieldRequest *request,
+               const char *name,
+               GError **error)
+{
+  const MillField *field = request->field;
+  const gboolean is_union = field->type == MILL_ROW_UNION && !request->type;
+  gboolean ok = TRUE;
+
+  if (request->is_required && !is_union)
+    return write_type (generator, request, name, error);
+
+  put (generator, request->is_required ? "[" : "[\"null\"");
+  for (guint i = 0; ok && i < (is_union ? field->n_children : 1); i++)
+    {
+      g_autofree char *member
+          = is_union ? mill_avro_dup_valid_name (field->children[i]->name) : NULL;
+
+      put (generator, "%s", i > 0 || !request->is_required ? "," : "");
+      ok = is_union ? write_type (generator, &(MillAvroFieldRequest){ field->children[i] }, member,
+                                  error)
+                    : write_type (generator, request, name, error);
+    }
+  put (generator, "]");
+  return ok;
+}
+
+static gboolean
+write_field (Generator *generator,
+             const MillAvroFieldRequest *request,
+             const char *name,
+             GError **error)
+{
+  put (generator, "{\"name\":\"%s\",", name);
+  if (request->remembered)
+    {
+      mill_buffer_append_text (generator->out, request->remembered + 1);
+      return TRUE;
+    }
+
+  put (generator, "\"type\":");
+  if (!write_choices (generator, request, name, error))
+    return FALSE;
+  put (generator, request->is_required ? "}" : ",\"default\":null}");
+  return TRUE;
+}
+
+static gboolean write_fields (const Generator *outer,
+                              const MillAvroFieldRequest *requests,
+                              guint n_requests,
+                              GError **error);
+
+static gboolean
+write_type (Generator *generator,
+            const MillAvroFieldRequest *request,
+            const char *name,
+            GError **error)
+{
+  const MillField *field = request->field;
+
+  if (request->type || !mill_storage_is_nested (field->storage))
+    return write_scalar (generator, request, name, error);
+  if (field->type == MILL_ROW_UNION)
+    return mill_fail_quoting (error, _ ("%s is a Union in a Union, which Avro does not have"),
+                              field->name);
+  if (field->type != MILL_ROW_RECORD)
+    {
+      put (generator, field->type == MILL_ROW_MAP ? "{\"type\":\"map\",\"values\":"
+                                                  : "{\"type\":\"array\",\"items\":");
+
+      const gboolean ok = write_choices (
+          generator, &(MillAvroFieldRequest){ field->children[field->n_children - 1] }, name,
+          error);
+
+      put (generator, "}");
+      return ok;
+    }
+
+  g_autofree MillAvroFieldRequest *members = g_new0 (MillAvroFieldRequest, field->n_children);
+
+  for (guint i = 0; i < field->n_children; i++)
+    members[i].field = field->children[i];
+  start_named (generator, "record", name);
+  return write_fields (generator, members, field->n_children, error);
+}
+
+static void
+free_field (gpointer data)
+{
+  Field *field = data;
+
+  g_free (field->name);
+  g_ptr_array_unref (field->fields);
+  g_free (field);
+}
+
+static Field *
+add_field (GPtrArray *fields, const char *name, const MillAvroFieldRequest *request)
+{
+  Field *field = g_new (Field, 1);
+
+  *field = (Field){ g_strdup (name), request, g_ptr_array_new_with_free_func (free_field) };
+  g_ptr_array_add (fields, field);
+  return field;
 }
 
 static gboolean
@@ -295,7 +354,7 @@ claim_path (Generator *generator, const char *path, const char *column, GError *
 /* Adds the field of one column, and before it the records that lead there. */
 static gboolean
 add_column (Generator *generator,
-            JsonArray *fields,
+            GPtrArray *fields,
             const MillAvroFieldRequest *request,
             GError **error)
 {
@@ -308,7 +367,7 @@ add_column (Generator *generator,
     {
       g_autofree char *start = g_strndup (column, (gsize) (dot - column));
       g_autofree char *name = mill_avro_dup_valid_name (start + (rest - column));
-      JsonArray *inner = g_hash_table_lookup (generator->records, start);
+      Field *inner = g_hash_table_lookup (generator->records, start);
 
       /* A name cannot be both a value and a record. */
       if (g_hash_table_contains (generator->columns, start))
@@ -318,22 +377,17 @@ add_column (Generator *generator,
         return FALSE;
       if (!inner)
         {
-          add_field (fields, name, new_record (claim_type_name (generator, name), "", &inner),
-                     TRUE);
+          inner = add_field (fields, name, NULL);
           g_hash_table_insert (generator->records, g_steal_pointer (&start), inner);
         }
       g_string_append_c (path, '.');
-      fields = inner;
+      fields = inner->fields;
     }
 
   g_autofree char *name = mill_avro_dup_valid_name (rest);
-  JsonNode *type = claim_path (generator, g_string_append (path, name)->str, column, error)
-                       ? new_column_type (generator, request, name, error)
-                       : NULL;
 
-  if (type)
-    add_field (fields, name, type, request->is_required);
-  return type != NULL;
+  add_field (fields, name, request);
+  return claim_path (generator, g_string_append (path, name)->str, column, error);
 }
 
 /* Such a column goes into its timestamp's record, and has no field of its own. */
@@ -343,12 +397,62 @@ is_datarush_offset (const Generator *generator, const MillField *field)
   g_autofree char *name = mill_avro_dup_offset_owner (field->name);
   const MillAvroFieldRequest *owner = name ? g_hash_table_lookup (generator->columns, name) : NULL;
 
-  return (generator->flags & MILL_AVRO_GENERATE_DATARUSH) && field->type == MILL_ROW_INTEGER
-         && owner && !owner->type && owner->field->type == MILL_ROW_TIMESTAMP;
+  if (!owner || field->type != MILL_ROW_INTEGER || owner->field->type != MILL_ROW_TIMESTAMP)
+    return FALSE;
+  return owner->remembered ? strstr (owner->remembered, "\"offsetSecs\"") != NULL
+                           : !owner->type && (generator->flags & MILL_AVRO_GENERATE_DATARUSH);
 }
 
+/* The end of a record's object. */
 static gboolean
-check_record_name (const char *record_name, GError **error)
+write_tree (Generator *generator, const GPtrArray *fields, GError **error)
+{
+  gboolean ok = TRUE;
+
+  put (generator, ",\"fields\":[");
+  for (guint i = 0; ok && i < fields->len; i++)
+    {
+      const Field *field = fields->pdata[i];
+
+      put (generator, "%s", i > 0 ? "," : "");
+      if (field->request)
+        ok = write_field (generator, field->request, field->name, error);
+      else
+        {
+          put (generator, "{\"name\":\"%s\",\"type\":", field->name);
+          start_named (generator, "record", field->name);
+          ok = write_tree (generator, field->fields, error);
+          put (generator, "}");
+        }
+    }
+  put (generator, "]}");
+  return ok;
+}
+
+/* The same from columns, or from the members of a Record. */
+static gboolean
+write_fields (const Generator *outer,
+              const MillAvroFieldRequest *requests,
+              guint n_requests,
+              GError **error)
+{
+  g_autoptr (GHashTable) columns = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) records = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) paths = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GPtrArray) fields = g_ptr_array_new_with_free_func (free_field);
+  Generator generator = { outer->flags, outer->out, columns, records, paths };
+
+  for (guint i = 0; i < n_requests; i++)
+    g_hash_table_insert (columns, requests[i].field->name, (gpointer) &requests[i]);
+  for (guint i = 0; i < n_requests; i++)
+    if (!is_datarush_offset (&generator, requests[i].field)
+        && !add_column (&generator, fields, &requests[i], error))
+      return FALSE;
+  return write_tree (&generator, fields, error);
+}
+
+gboolean
+mill_avro_check_record_name (const char *record_name, GError **error)
 {
   g_auto (GStrv) parts = g_strsplit (record_name, ".", -1);
   const guint n_parts = g_strv_length (parts);
@@ -372,25 +476,24 @@ mill_avro_generate (const MillAvroFieldRequest *requests,
                     MillAvroGenerateFlags flags,
                     GError **error)
 {
-  g_autoptr (GHashTable) columns = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autoptr (GHashTable) records = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr (GHashTable) paths = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr (GHashTable) type_names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  Generator generator = { flags, columns, records, paths, type_names };
-  const char *last_dot = strrchr (record_name, '.');
-  JsonArray *fields;
+  g_auto (MillBuffer) out = { 0 };
+  Generator generator = { flags, &out };
+  g_autoptr (GError) fault = NULL;
 
-  if (!check_record_name (record_name, error))
+  if (!mill_avro_check_record_name (record_name, error))
+    return NULL;
+  put (&generator, "{\"type\":\"record\",\"name\":\"%s\"%s", record_name, *doc ? ",\"doc\":" : "");
+  if (*doc)
+    mill_json_write_text (doc, &out);
+  if (!write_fields (&generator, requests, n_requests, error))
     return NULL;
 
-  g_autoptr (JsonNode) root = new_record (record_name, doc, &fields);
+  /* This text may define a name several times, which the way through the parser mends. */
+  const MillAvroSchemaText text = { "schema", (const char *) out.data, out.size_bytes };
+  g_autoptr (MillAvroSchema) schema = mill_avro_schema_parse (&text, NULL, 0, 0, &fault);
 
-  claim_type_name (&generator, last_dot ? last_dot + 1 : record_name);
-  for (guint i = 0; i < n_requests; i++)
-    g_hash_table_insert (columns, requests[i].field->name, (gpointer) &requests[i]);
-  for (guint i = 0; i < n_requests; i++)
-    if (!is_datarush_offset (&generator, requests[i].field)
-        && !add_column (&generator, fields, &requests[i], error))
-      return NULL;
-  return json_to_string (root, FALSE);
+  if (schema)
+    return mill_avro_type_to_text (schema->root, G_MAXSIZE);
+  mill_fail (error, "%s", fault->message);
+  return NULL;
 }

@@ -19,9 +19,13 @@ typedef struct
   int precision;
   int scale;
   gboolean is_required;
+  /* The field that the column remembers, which then decides; or NULL. */
+  const char *remembered;
 } MillAvroFieldRequest;
 
 char *mill_avro_dup_valid_name (const char *name);
+
+gboolean mill_avro_check_record_name (const char *record_name, GError **error);
 
 /* Returns JSON text. @doc may be empty. Errors are MILL_ERROR_SETTINGS. */
 char *mill_avro_generate (const MillAvroFieldRequest *requests,

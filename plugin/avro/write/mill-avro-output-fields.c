@@ -35,6 +35,13 @@ free_filler (gpointer column)
 static MillColumn *
 new_filler (const MillField *field, const char *text, GTimeZone *zone, GError **error)
 {
+  if (mill_storage_is_nested (field->storage))
+    {
+      mill_fail (error, _ ("if-null cannot give a value of type %s"),
+                 mill_row_type_names[field->type]);
+      return NULL;
+    }
+
   g_autoptr (MillField) string = mill_field_new ("", MILL_STORAGE_UTF8);
   g_autoptr (MillConverter) converter = mill_converter_new (string, field, zone, error);
   g_autoptr (MillColumn) given = mill_column_new (MILL_STORAGE_UTF8);

@@ -6,13 +6,9 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "mill-avro-binding.h"
-#include "mill-avro-file.h"
-#include "mill-avro-output-fields.h"
-#include "mill-avro-validate.h"
+#include "mill-avro-file-writer.h"
+#include "mill-avro-output-schema.h"
 #include "mill-fail.h"
-#include "mill-limits.h"
-#include "mill-location.h"
 #include "mill-message.h"
 #include "mill-output-step.h"
 #include "mill-plugin.h"
@@ -24,7 +20,8 @@ struct _MillAvroOutput
   MillOutputStep parent_instance;
 
   MillAvroCodec codec;
-  char *schema_location, *schema_text, *record_name, *doc, *save_schema;
+  MillAvroSchemaSettings wanted;
+  char *save_schema;
   MillTable *table;
   enum
   {
@@ -39,11 +36,8 @@ struct _MillAvroOutput
   MillAvroEncodeOptions options;
 
   MillAvroOutputFields *fields;
-  MillAvroSchema *schema;
-  /* The schema as it goes into the header, ended by NUL. */
-  MillBuffer header_schema;
-  MillAvroBinding *binding;
-  MillAvroFile *container;
+  MillAvroOutputSchema schema;
+  MillAvroFileWriter *container;
   guint64 n_rows;
 };
 
@@ -56,16 +50,19 @@ static const MillSetting settings[] = {
   MILL_OUTPUT_STEP_FILE,
   { "codec", N_ ("Codec"), N_ ("How the blocks are compressed."), MILL_SETTING_CHOICE, AT (codec),
     .initial = "deflate", .choices = mill_avro_codec_names },
-  { "schema", N_ ("Schema"), N_ ("A schema file to write with. With none, one is generated."),
-    MILL_SETTING_TEXT, AT (schema_location), MILL_SETTING_INPUT_LOCATION },
+  { "schema", N_ ("Schema"),
+    N_ ("A schema file, or an Avro file, to write with. With none, the columns decide."),
+    MILL_SETTING_TEXT, AT (wanted.location), MILL_SETTING_INPUT_LOCATION },
   { "schema-text", N_ ("Schema text"), N_ ("The schema itself, in the place of a file."),
-    MILL_SETTING_TEXT, AT (schema_text), MILL_SETTING_MULTILINE | MILL_SETTING_VERBATIM },
+    MILL_SETTING_TEXT, AT (wanted.text), MILL_SETTING_MULTILINE | MILL_SETTING_VERBATIM },
   { "fields", N_ ("Avro fields"), N_ ("The columns to write. With none, all are."),
     MILL_SETTING_TABLE, AT (table), MILL_SETTING_SUGGESTED,
     .columns = mill_avro_output_field_columns },
-  { "record-name", N_ ("Record name"), N_ ("The name of a generated schema, with any namespace."),
-    MILL_SETTING_TEXT, AT (record_name), .initial = "Row" },
-  { "doc", N_ ("Description"), N_ ("The doc of a generated schema."), MILL_SETTING_TEXT, AT (doc) },
+  { "record-name", N_ ("Record name"),
+    N_ ("The record’s name, with any namespace. By default it is the one that the columns came with, or Row."),
+    MILL_SETTING_TEXT, AT (wanted.record_name) },
+  { "doc", N_ ("Description"), N_ ("The doc of a generated schema."), MILL_SETTING_TEXT,
+    AT (wanted.doc) },
   { "dates", N_ ("Dates and times"), N_ ("What they are in a generated schema."),
     MILL_SETTING_CHOICE, AT (dates), CHOICES ("logical-types", "datarush-records") },
   { "dotted-names", N_ ("Dotted names"),
@@ -94,7 +91,7 @@ static const MillStepInfo info = { "avro-output",
 static gboolean
 has_schema (const MillAvroOutput *self)
 {
-  return *self->schema_location || *self->schema_text;
+  return *self->wanted.location || *self->wanted.text;
 }
 
 static gboolean
@@ -102,72 +99,10 @@ check (MillStep *step, GError **error)
 {
   const MillAvroOutput *self = MILL_AVRO_OUTPUT (step);
 
-  if (*self->schema_location && *self->schema_text)
+  if (*self->wanted.location && *self->wanted.text)
     return mill_fail (error, _ ("give either schema or schema-text, not both"));
   if (g_str_equal (self->parent_instance.file, self->save_schema))
     return mill_fail (error, _ ("save-schema must not be the Avro file itself"));
-  return TRUE;
-}
-
-/* Other readers take neither the comments nor the byte order mark that ours does. */
-static void
-append_json (MillBuffer *out, const MillJsonNode *node)
-{
-  const gboolean is_object = node->kind == MILL_JSON_OBJECT;
-  const MillJsonNode *child = node + 1;
-
-  if (!is_object && node->kind != MILL_JSON_ARRAY)
-    {
-      mill_buffer_append (out, "\"", node->kind == MILL_JSON_STRING);
-      mill_buffer_append (out, node->text, node->length);
-      mill_buffer_append (out, "\"", node->kind == MILL_JSON_STRING);
-      return;
-    }
-  mill_buffer_append_byte (out, is_object ? '{' : '[');
-  for (gsize i = 0; child < mill_json_node_next (node); i++, child = mill_json_node_next (child))
-    {
-      mill_buffer_append (out, is_object && i % 2 == 1 ? ":" : ",", i > 0);
-      append_json (out, child);
-    }
-  mill_buffer_append_byte (out, is_object ? '}' : ']');
-}
-
-static GBytes *
-load_schema (const MillAvroOutput *self, GCancellable *cancellable, GError **error)
-{
-  if (*self->schema_location)
-    return mill_location_load (self->schema_location, MILL_LIMIT_SCHEMA_BYTES, cancellable, error);
-
-  char *text = *self->schema_text
-                   ? g_strdup (self->schema_text)
-                   : mill_avro_generate (
-                       self->fields->requests, mill_layout_get_n_fields (self->fields->layout),
-                       self->record_name, self->doc,
-                       (self->dates == DATARUSH_RECORDS ? MILL_AVRO_GENERATE_DATARUSH : 0)
-                           | (self->dotted_names == NEST ? MILL_AVRO_GENERATE_NESTED : 0),
-                       error);
-
-  return text ? g_bytes_new_take (text, strlen (text)) : NULL;
-}
-
-static gboolean
-prepare_schema (MillAvroOutput *self, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (GBytes) bytes = load_schema (self, cancellable, error);
-  g_autofree char *name = *self->schema_location
-                              ? mill_location_dup_display_name (self->schema_location)
-                              : g_strdup (*self->schema_text ? "schema-text" : "schema");
-  g_autoptr (GError) fault = NULL;
-  MillAvroSchemaText text = { name };
-
-  if (!bytes)
-    return FALSE;
-  text.text = g_bytes_get_size (bytes) > 0 ? g_bytes_get_data (bytes, &text.size_bytes) : "";
-  self->schema = mill_avro_schema_parse (&text, NULL, 0, 0, &fault);
-  if (!self->schema || !mill_avro_validate (self->schema, name, &fault))
-    return mill_fail (error, "%s", fault->message);
-  append_json (&self->header_schema, self->schema->json);
-  mill_buffer_append_byte (&self->header_schema, '\0');
   return TRUE;
 }
 
@@ -180,22 +115,24 @@ describe (MillStep *step, MillLayout *input, GCancellable *cancellable, GError *
   self->options.can_round = TRUE;
   self->fields = mill_avro_output_fields_new (self->table, input, has_schema (self),
                                               self->options.zone, error);
-  if (!self->fields || !prepare_schema (self, cancellable, error))
+  if (!self->fields)
     return FALSE;
   for (guint i = 0; i < self->fields->fillers->len; i++)
     if (self->fields->fillers->pdata[i])
       self->parent_instance.added_row_bytes
           += mill_column_get_size_bytes (self->fields->fillers->pdata[i]);
-  self->binding = mill_avro_binding_new (self->schema->root, self->fields->layout,
-                                         !has_schema (self), &self->options, error);
-  return self->binding && mill_step_set_layout (step, input, error);
+  self->wanted.flags = (self->dates == DATARUSH_RECORDS ? MILL_AVRO_GENERATE_DATARUSH : 0)
+                       | (self->dotted_names == NEST ? MILL_AVRO_GENERATE_NESTED : 0);
+  return mill_avro_output_schema_init (&self->schema, &self->wanted, self->fields, &self->options,
+                                       cancellable, error)
+         && mill_step_set_layout (step, input, error);
 }
 
 static gboolean
 start (MillStep *step, GCancellable *cancellable, GError **error)
 {
   MillAvroOutput *self = MILL_AVRO_OUTPUT (step);
-  g_autofree char *line = g_strconcat ((const char *) self->header_schema.data, "\n", NULL);
+  g_autofree char *line = g_strconcat (self->schema.text, "\n", NULL);
 
   return (!*self->save_schema
           || mill_output_step_write_side_file (MILL_OUTPUT_STEP (step), self->save_schema, line,
@@ -208,9 +145,9 @@ open_file (MillOutputStep *base, GCancellable *cancellable, GError **error)
 {
   MillAvroOutput *self = MILL_AVRO_OUTPUT (base);
 
-  self->container
-      = mill_avro_file_new (base->output, (const char *) self->header_schema.data, self->codec,
-                            mill_step_get_n_threads (MILL_STEP (self)), cancellable, error);
+  self->container = mill_avro_file_writer_new (
+      base->output, self->schema.text, self->schema.metadata, self->codec,
+      mill_step_get_n_threads (MILL_STEP (self)), cancellable, error);
   return self->container != NULL;
 }
 
@@ -235,41 +172,55 @@ refuse_row (MillAvroOutput *self,
   return FALSE;
 }
 
+/* Returns the rows of @batch that were written. */
 static MillBatch *
-write_rows (MillOutputStep *base, MillBatch *batch, GCancellable *cancellable, GError **error)
+encode_rows (MillAvroOutput *self, MillBatch *batch, const MillBatch *selected, GError **error)
 {
-  MillAvroOutput *self = MILL_AVRO_OUTPUT (base);
-  g_autoptr (MillBatch) selected = mill_avro_output_fields_select (self->fields, batch);
   g_autofree guint32 *written = g_new (guint32, batch->n_rows);
   gsize n_written = 0;
 
+  mill_avro_binding_set_columns (self->schema.binding, selected->columns);
   for (gsize row = 0; row < batch->n_rows; row++)
     {
       g_autoptr (GError) fault = NULL;
       guint column = 0;
 
       self->n_rows++;
-      if (mill_avro_binding_encode (self->binding, selected->columns, row,
-                                    mill_avro_file_get_block (self->container), &column, &fault))
+      if (mill_avro_binding_encode (self->schema.binding, row,
+                                    mill_avro_file_writer_get_block (self->container), &column,
+                                    &fault))
         written[n_written++] = (guint32) row;
       if (fault ? !refuse_row (self, batch, row, column, fault, error)
-                : !mill_avro_file_end_datum (self->container, error))
+                : !mill_avro_file_writer_end_datum (self->container, error))
         return NULL;
     }
   return n_written == batch->n_rows ? mill_batch_ref (batch)
                                     : mill_batch_new_rows (batch, written, n_written);
 }
 
+static MillBatch *
+write_rows (MillOutputStep *base, MillBatch *batch, GCancellable *cancellable, GError **error)
+{
+  MillAvroOutput *self = MILL_AVRO_OUTPUT (base);
+  g_autoptr (MillBatch) selected = mill_avro_output_fields_select (self->fields, batch);
+
+  if (self->schema.binding)
+    return encode_rows (self, batch, selected, error);
+  return mill_avro_file_writer_add_datums (self->container, selected->columns[0], error)
+             ? mill_batch_ref (batch)
+             : NULL;
+}
+
 static gboolean
 flush_file (MillOutputStep *base, gboolean is_end, GCancellable *cancellable, GError **error)
 {
-  return mill_avro_file_flush (MILL_AVRO_OUTPUT (base)->container, error);
+  return mill_avro_file_writer_flush (MILL_AVRO_OUTPUT (base)->container, error);
 }
 
 static void
 close_file (MillOutputStep *base)
 {
-  g_clear_pointer (&MILL_AVRO_OUTPUT (base)->container, mill_avro_file_free);
+  g_clear_pointer (&MILL_AVRO_OUTPUT (base)->container, mill_avro_file_writer_free);
 }
 
 static void
@@ -278,10 +229,8 @@ stop (MillStep *step)
   MillAvroOutput *self = MILL_AVRO_OUTPUT (step);
 
   MILL_STEP_CLASS (mill_avro_output_parent_class)->stop (step);
-  g_clear_pointer (&self->binding, mill_avro_binding_free);
-  g_clear_pointer (&self->schema, mill_avro_schema_unref);
+  mill_avro_output_schema_clear (&self->schema);
   g_clear_pointer (&self->fields, mill_avro_output_fields_free);
-  mill_buffer_clear (&self->header_schema);
 }
 
 /* Get fields: a line for each incoming column. */

@@ -16,6 +16,7 @@ typedef struct
 {
   /* The full names that have been defined so far. */
   GHashTable *defined;
+  gboolean is_inherited;
   Node *fault;
   GError **error;
 } Validator;
@@ -55,7 +56,7 @@ is_name (const char *name, gboolean may_have_dots)
 static gboolean
 check_name (Validator *validator, Node *node, const char *name, gboolean may_have_dots)
 {
-  return is_name (name, may_have_dots)
+  return validator->is_inherited || is_name (name, may_have_dots)
          || fail (validator, node,
                   _ ("%s is not an Avro name, which has letters, digits and _, and no digit first"),
                   name);
@@ -174,7 +175,7 @@ check_field (Validator *validator, const MillAvroField *field)
     }
   return check_name (validator, name, field->name, FALSE) && check_aliases (validator, field->json)
          && check_type (validator, field->type, mill_json_node_get_member (field->json, "type"))
-         && (!field->default_value || check_default (validator, field));
+         && (!field->default_value || validator->is_inherited || check_default (validator, field));
 }
 
 static gboolean
@@ -257,14 +258,18 @@ check_json (Validator *validator, Node *root)
 }
 
 gboolean
-mill_avro_validate (const MillAvroSchema *schema, const char *name, GError **error)
+mill_avro_validate (const MillAvroSchema *schema,
+                    const char *name,
+                    gboolean is_inherited,
+                    GError **error)
 {
   g_autoptr (GHashTable) defined = g_hash_table_new (g_str_hash, g_str_equal);
-  Validator validator = { defined, .error = error };
+  g_autoptr (GError) failure = NULL;
+  Validator validator = { defined, is_inherited, .error = &failure };
 
   if (check_json (&validator, schema->json) && check_type (&validator, schema->root, schema->json))
     return TRUE;
-  mill_json_prefix_error (error, schema->json_text, 1, mill_json_node_get_start (validator.fault));
-  g_prefix_error (error, "%s: ", name);
-  return FALSE;
+  mill_json_prefix_error (&failure, schema->json_text, 1,
+                          mill_json_node_get_start (validator.fault));
+  return mill_fail (error, "%s: %s", name, failure->message);
 }

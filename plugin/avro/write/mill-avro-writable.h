@@ -20,7 +20,10 @@ typedef enum
 
 MillAvroFit mill_avro_type_get_fit (const MillAvroType *type, const MillField *field);
 
-/* Whether @type, or a branch of it, fits at all. */
+/* Whether every value of @field is one of @type, a primitive, with no conversion or check. */
+gboolean mill_avro_type_is_stored_like (const MillAvroType *type, const MillField *field);
+
+/* Whether @type, or a branch of it, fits at all. What a nested column holds is not looked at. */
 gboolean mill_avro_type_takes (const MillAvroType *type, const MillField *field);
 
 /* The branches of a union, or else the type itself. */
