@@ -16,6 +16,8 @@ CLEANFILES += %D%/common/resources.c %D%/designer/resources.c %D%/avro/resources
 pkglib_LTLIBRARIES = librowmill-ui.la
 librowmill_ui_la_SOURCES = \
 	%D%/common/mill-dialog-module.c \
+	%D%/common/mill-completion.c \
+	%D%/common/mill-completion.h \
 	%D%/common/mill-edited-step.c \
 	%D%/common/mill-edited-step.h \
 	%D%/common/mill-form.c \
@@ -38,8 +40,15 @@ librowmill_ui_la_SOURCES = \
 	%D%/common/mill-rows.h \
 	%D%/common/mill-step-dialog.c \
 	%D%/common/mill-step-dialog.h \
+	%D%/common/mill-table-actions.c \
+	%D%/common/mill-table-clipboard.c \
+	%D%/common/mill-table-editor-private.h \
 	%D%/common/mill-table-editor.c \
 	%D%/common/mill-table-editor.h \
+	%D%/common/mill-table-history.c \
+	%D%/common/mill-table-input.c \
+	%D%/common/mill-tsv.c \
+	%D%/common/mill-tsv.h \
 	%D%/common/mill-ui.c \
 	%D%/common/mill-ui.h \
 	%D%/common/mill-value-editor.c \
@@ -97,9 +106,11 @@ designer_libs = %D%/libdesigner.la libkettle.la $(ui_libs)
 
 designer_resources = \
 	%D%/designer/help-overlay.ui \
+	%D%/designer/icons/rowmill-add-all-symbolic.svg \
 	%D%/designer/icons/rowmill-avro-input-symbolic.svg \
 	%D%/designer/icons/rowmill-avro-output-symbolic.svg \
 	%D%/designer/icons/rowmill-columns-symbolic.svg \
+	%D%/designer/icons/rowmill-expand-symbolic.svg \
 	%D%/designer/icons/rowmill-filter-symbolic.svg \
 	%D%/designer/icons/rowmill-json-symbolic.svg \
 	%D%/designer/icons/rowmill-stream-symbolic.svg \
@@ -120,6 +131,8 @@ rowmill_designer_LDADD = $(designer_libs)
 
 dialog_LTLIBRARIES = %D%/avro-input.la
 ui_avro_input_la_SOURCES = \
+	%D%/avro/mill-avro-brackets.c \
+	%D%/avro/mill-avro-brackets.h \
 	%D%/avro/mill-avro-dialog.c \
 	%D%/avro/mill-avro-fields-page.c \
 	%D%/avro/mill-avro-pages.h \

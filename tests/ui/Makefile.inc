@@ -7,9 +7,12 @@ TESTS += %D%/test-designer
 	%D%/dialogs.c \
 	%D%/driver.c \
 	%D%/driver.h \
+	%D%/events.c \
+	%D%/events.h \
 	%D%/files.c \
 	%D%/leaks.c \
 	%D%/leaks.h \
+	%D%/table.c \
 	%D%/test-designer.c \
 	%D%/tests.h \
 	%D%/window.c

@@ -9,7 +9,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 
-#define PATIENCE_US (60 * G_USEC_PER_SEC)
+#define PATIENCE_US (20 * G_USEC_PER_SEC)
 
 static GSubprocess *server;
 static GApplication *application;
@@ -73,6 +73,7 @@ driver_start (void)
   for (gsize i = 0; i < G_N_ELEMENTS (environment); i++)
     g_setenv (environment[i][0], environment[i][1], TRUE);
   g_setenv ("XDG_DATA_HOME", home, TRUE);
+  g_setenv ("XDG_STATE_HOME", home, TRUE);
   g_setenv ("XDG_CONFIG_HOME", home, TRUE);
   start_server ();
 
@@ -200,12 +201,18 @@ find (GtkWidget *root, Match match, gconstpointer wanted, const char *what)
   return look_for (root, match, wanted);
 }
 
+/* As it reads, without the invisible places where a line may end. Lasts until the next call. */
 static const char *
 get_text (GtkWidget *widget)
 {
-  if (GTK_IS_LABEL (widget))
-    return gtk_label_get_text (GTK_LABEL (widget));
-  return GTK_IS_INSCRIPTION (widget) ? gtk_inscription_get_text (GTK_INSCRIPTION (widget)) : NULL;
+  static GString *text;
+
+  if (!GTK_IS_LABEL (widget))
+    return GTK_IS_INSCRIPTION (widget) ? gtk_inscription_get_text (GTK_INSCRIPTION (widget)) : NULL;
+  text = g_string_assign (text ? text : g_string_new (NULL),
+                          gtk_label_get_text (GTK_LABEL (widget)));
+  g_string_replace (text, "\u200b", "", 0);
+  return text->str;
 }
 
 static gboolean

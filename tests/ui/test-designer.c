@@ -17,6 +17,22 @@ read_file (const char *path)
   return text;
 }
 
+static void
+on_pasted (GObject *clipboard, GAsyncResult *result, gpointer text)
+{
+  *(char **) text = gdk_clipboard_read_text_finish (GDK_CLIPBOARD (clipboard), result, NULL);
+}
+
+char *
+read_clipboard (GtkWidget *widget)
+{
+  char *text = NULL;
+
+  gdk_clipboard_read_text_async (gtk_widget_get_clipboard (widget), NULL, on_pasted, &text);
+  WAIT_UNTIL (text != NULL);
+  return text;
+}
+
 GtkWidget *
 open_text (const char *path, const char *text)
 {
@@ -59,6 +75,7 @@ main (int argc, char **argv)
   driver_start ();
   add_avro_dialog_tests ();
   add_dialog_tests ();
+  add_table_tests ();
   add_window_tests ();
   /* Last, as leaks.h explains. */
   add_file_tests ();

@@ -7,10 +7,12 @@ G_BEGIN_DECLS
 void add_avro_dialog_tests (void);
 void add_dialog_tests (void);
 void add_file_tests (void);
+void add_table_tests (void);
 void add_window_tests (void);
 
 void write_file (const char *path, const char *text);
 char *read_file (const char *path);
+char *read_clipboard (GtkWidget *widget);
 
 /* Writes a transformation, given with ' for ", and opens it. */
 GtkWidget *open_text (const char *path, const char *text);

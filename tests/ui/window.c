@@ -102,12 +102,6 @@ test_edits_and_undoes (void)
 }
 
 static void
-on_pasted (GObject *clipboard, GAsyncResult *result, gpointer text)
-{
-  *(char **) text = gdk_clipboard_read_text_finish (GDK_CLIPBOARD (clipboard), result, NULL);
-}
-
-static void
 test_preview_cells (void)
 {
   GtkWidget *window = open_text (
@@ -131,8 +125,7 @@ test_preview_cells (void)
   g_assert_false (g_file_test ("out.csv", G_FILE_TEST_EXISTS));
 
   press (preview, "Copy Rows");
-  gdk_clipboard_read_text_async (gtk_widget_get_clipboard (window), NULL, on_pasted, &pasted);
-  WAIT_UNTIL (pasted != NULL);
+  pasted = read_clipboard (window);
   g_assert_cmpstr (pasted, ==, "<u>s\tn\n\t-1\n\t\nnull\t3\n<b>x</b>\t4\n'=1+1\t5\n\"a\tb\"\t6\n");
 
   press (window, "Run");

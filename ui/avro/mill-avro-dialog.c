@@ -29,8 +29,29 @@ new_lookups_page (MillStepDialog *dialog)
 }
 
 static void
+list_lookup_variables (MillEditedStep *edited, const MillSetting *setting, MillTable *variables)
+{
+  g_autoptr (MillTable) lookups = NULL;
+
+  if (!g_str_equal (setting->name, "path") && !g_str_equal (setting->name, "indexed-values"))
+    return;
+  g_object_get (mill_edited_step_get_step (edited), "lookups", &lookups, NULL);
+  for (guint i = 0; i < mill_table_get_n_lines (lookups); i++)
+    {
+      g_autofree char *detail
+          = g_strdup_printf (_ ("Lookup of the field %s"), mill_table_get (lookups, i, "name"));
+
+      if (*mill_table_get (lookups, i, "variable") != '\0')
+        mill_table_add (variables, "name", mill_table_get (lookups, i, "variable"), "detail",
+                        detail, NULL);
+    }
+}
+
+static void
 mill_avro_dialog_build (MillStepDialog *dialog)
 {
+  g_signal_connect (mill_step_dialog_get_edited_step (dialog), "list-variables",
+                    G_CALLBACK (list_lookup_variables), NULL);
   gtk_window_set_default_size (GTK_WINDOW (dialog), 1200, 730);
   mill_step_dialog_add_page (dialog, mill_ui_new_form_page (mill_avro_source_page_new (dialog)),
                              _ ("Source"));

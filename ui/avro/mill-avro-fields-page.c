@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "mill-avro-brackets.h"
 #include "mill-avro-pages.h"
 #include "mill-preview.h"
 
@@ -31,6 +32,7 @@ on_checked (gpointer owner, gpointer data, const GError *error)
   /* If the schema cannot be read, no line is to blame, and the live rows give the reason. */
   const MillTable *remarks = error ? NULL : ((const MillAnswer *) data)->table;
 
+  mill_avro_note_unexpanded (self->table);
   mill_table_editor_annotate (self->table, "path", MILL_CELL_NOTE, remarks, "avro-type");
   mill_table_editor_annotate (self->table, "path", MILL_CELL_ERROR, remarks, "error");
   mill_table_editor_annotate (self->table, "type", MILL_CELL_PLACEHOLDER, remarks, "type");
@@ -60,17 +62,6 @@ on_setting_changed (MillAvroFieldsPage *self, GParamSpec *property)
     mill_job_schedule (self->check, refresh);
 }
 
-/* Empties the brackets that indexed values fill: all but quoted names and filters. */
-static char *
-dup_with_blank_brackets (const char *path)
-{
-  g_autoptr (GRegex) brackets = g_regex_new (
-      "\\[ *(?:(['\"])(?:\\\\.|(?!\\1).)*\\1|\\?\\(.*?\\)) *\\](*SKIP)(*FAIL)|\\[[^]]*\\]", 0, 0,
-      NULL);
-
-  return g_regex_replace_literal (brackets, path, -1, 0, "[]", 0, NULL);
-}
-
 /* With no indexed values a path stands as written, so a cell that is cleared gives null only if the
  * path's brackets are blank too. They come back when the user types on. */
 static void
@@ -78,7 +69,7 @@ on_indexed_values_edited (MillAvroFieldsPage *self, MillLine *line)
 {
   g_autofree char *before = g_object_steal_data (G_OBJECT (line), "path-before");
   const char *path = mill_line_get (line, "path", MILL_CELL_VALUE);
-  g_autofree char *blank = dup_with_blank_brackets (before ? before : path);
+  g_autofree char *blank = mill_avro_dup_with_blank_brackets (before ? before : path);
 
   if (*mill_line_get (line, "indexed-values", MILL_CELL_VALUE) == '\0')
     {
@@ -89,10 +80,26 @@ on_indexed_values_edited (MillAvroFieldsPage *self, MillLine *line)
     mill_line_set (line, "path", MILL_CELL_VALUE, before);
 }
 
-static void
-on_picked (MillAvroFieldsPage *self, const MillTable *table, guint line)
+static gboolean
+on_filling_indexed_values (MillAvroFieldsPage *self, MillLine *line)
 {
-  mill_table_editor_add (self->table, table, line);
+  return !mill_avro_line_has_brackets (line);
+}
+
+static void
+on_picked (MillAvroFieldsPage *self, MillTable *lines, const char *expanded)
+{
+  mill_avro_expand_alike (lines, self->table, expanded);
+  mill_table_editor_add (self->table, lines);
+}
+
+static gboolean
+on_expand (MillAvroFieldsPage *self, const char *path)
+{
+  const gboolean has_line = mill_avro_expand_lines (self->table, path);
+
+  mill_table_editor_commit (self->table);
+  return has_line;
 }
 
 static void
@@ -135,6 +142,8 @@ mill_avro_fields_page_class_init (MillAvroFieldsPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, MillAvroFieldsPage, pass_through);
   gtk_widget_class_bind_template_child (widget_class, MillAvroFieldsPage, allow_missing);
   gtk_widget_class_bind_template_callback (widget_class, on_picked);
+  gtk_widget_class_bind_template_callback (widget_class, on_expand);
+  gtk_widget_class_bind_template_callback (widget_class, on_filling_indexed_values);
   gtk_widget_class_bind_template_callback (widget_class, on_indexed_values_edited);
 }
 
@@ -178,11 +187,11 @@ mill_avro_fields_page_new (MillStepDialog *dialog)
                                         "Get Fields or click fields in the schema."));
   gtk_column_view_column_set_title (mill_table_editor_get_column (self->table, "path"),
                                     _ ("Avro path (Avro type)"));
-  set_width (self, "path", 270, TRUE);
-  set_width (self, "indexed-values", 140, FALSE);
-  set_width (self, "name", 160, FALSE);
-  set_width (self, "type", 120, FALSE);
-  set_width (self, "format", 154, FALSE);
+  set_width (self, "path", 240, TRUE);
+  set_width (self, "indexed-values", 130, FALSE);
+  set_width (self, "name", 140, FALSE);
+  set_width (self, "type", 116, FALSE);
+  set_width (self, "format", 110, FALSE);
   bind_check (dialog, self->pass_through, "pass-through");
   bind_check (dialog, self->allow_missing, "allow-missing");
   g_signal_connect_object (mill_edited_step_get_step (self->edited), "notify",

@@ -19,7 +19,9 @@ G_DECLARE_FINAL_TYPE (MillAvroFieldsPage, mill_avro_fields_page, MILL_AVRO, FIEL
 GtkWidget *mill_avro_fields_page_new (MillStepDialog *dialog);
 
 /* The schema as a tree that is fetched a level at a time, or as the paths that match a search.
- * `picked` has a MillTable and the index of the line that the user chose. */
+ * `picked` has a new MillTable of the lines that the user chose, which the handler may change, and
+ * the path of the collection that they are to expand, or NULL. `expand` has such a path, and
+ * returns FALSE to have the collection's fields picked. */
 #define MILL_AVRO_TYPE_SCHEMA_TREE (mill_avro_schema_tree_get_type ())
 G_DECLARE_FINAL_TYPE (MillAvroSchemaTree, mill_avro_schema_tree, MILL_AVRO, SCHEMA_TREE, GtkBox)
 

@@ -34,11 +34,17 @@ struct _MillAvroSchemaTree
   GListStore *top;
   MillJob *job;
   gboolean shows_matches;
+
+  /* Fetches the fields that are to be added at once, and the collection that they expand. */
+  MillJob *adding;
+  char *expanded;
+  gboolean expands_map;
 };
 
 G_DEFINE_FINAL_TYPE (MillAvroSchemaTree, mill_avro_schema_tree, GTK_TYPE_BOX)
 
 static guint picked_signal;
+static guint expand_signal;
 
 static void
 mill_avro_branch_finalize (GObject *object)
@@ -95,13 +101,61 @@ show_message (MillAvroSchemaTree *self, const char *text)
   gtk_widget_set_visible (GTK_WIDGET (self->message), *text != '\0');
 }
 
+/* Whether a value of this line of an answer may be a record, an array or a map. */
+static gboolean
+is_kind (const MillTable *table, guint line, const char *kind)
+{
+  g_auto (GStrv) types = g_strsplit (mill_table_get (table, line, "avro-type"), " | ", -1);
+
+  for (char **type = types; *type; type++)
+    if (g_str_has_prefix (*type, kind) && strchr (" ", (*type)[strlen (kind)]) != NULL)
+      return *mill_table_get (table, line, "has-children") != '\0';
+  return FALSE;
+}
+
+static gboolean
+is_collection (const MillTable *table, guint line)
+{
+  return is_kind (table, line, "array") || is_kind (table, line, "map");
+}
+
+static void on_expanded (GtkTreeListRow *row);
+
+/* The one child of a collection is its element, and only that has fields to choose from. */
+static void
+open_only_child (MillAvroBranch *branch)
+{
+  GListModel *rows = G_LIST_MODEL (gtk_list_view_get_model (branch->tree->list));
+
+  if (g_list_model_get_n_items (G_LIST_MODEL (branch->children)) != 1
+      || !is_collection (branch->table, branch->line))
+    return;
+  for (guint i = 0; i < g_list_model_get_n_items (rows); i++)
+    {
+      g_autoptr (GtkTreeListRow) row = g_list_model_get_item (rows, i);
+      g_autoptr (MillAvroBranch) item = gtk_tree_list_row_get_item (row);
+      g_autoptr (GtkTreeListRow) child
+          = item == branch ? gtk_tree_list_row_get_child_row (row, 0) : NULL;
+
+      if (child != NULL)
+        {
+          gtk_tree_list_row_set_expanded (child, TRUE);
+          on_expanded (child);
+          return;
+        }
+    }
+}
+
 static void
 on_children (gpointer owner, gpointer data, const GError *error)
 {
   MillAvroBranch *branch = owner;
 
   if (error == NULL)
-    fill_store (branch->tree, branch->children, ((MillAnswer *) data)->table);
+    {
+      fill_store (branch->tree, branch->children, ((MillAnswer *) data)->table);
+      open_only_child (branch);
+    }
   else
     g_clear_pointer (&branch->job, mill_job_close);
   show_message (branch->tree, error ? error->message : "");
@@ -175,11 +229,76 @@ on_stop (MillAvroSchemaTree *self)
 }
 
 static void
+copy_line (MillTable *to, const MillTable *from, guint line)
+{
+  const guint index = mill_table_add (to, NULL);
+
+  for (const char *const *column = mill_table_get_columns (from); *column; column++)
+    mill_table_set (to, index, *column, mill_table_get (from, line, *column));
+}
+
+static void
 pick (GtkTreeListRow *row)
 {
   g_autoptr (MillAvroBranch) branch = gtk_tree_list_row_get_item (row);
+  g_autoptr (MillTable) lines = mill_table_new ();
 
-  g_signal_emit (branch->tree, picked_signal, 0, branch->table, branch->line);
+  copy_line (lines, branch->table, branch->line);
+  g_signal_emit (branch->tree, picked_signal, 0, lines, NULL);
+}
+
+/* A map's entries mean little without their keys. */
+static void
+add_key (MillTable *lines, const char *map)
+{
+  g_autofree char *path = g_strconcat (map, "[*].@key", NULL);
+
+  mill_table_add (lines, "path", path, NULL);
+}
+
+static void
+on_fields (gpointer owner, gpointer data, const GError *error)
+{
+  MillAvroSchemaTree *self = owner;
+  const MillTable *fields = ((MillAnswer *) data)->table;
+  g_autoptr (MillTable) lines = mill_table_new ();
+
+  show_message (self, error ? error->message : "");
+  if (error != NULL)
+    return;
+  if (self->expanded != NULL && mill_table_get_n_lines (fields) == 1
+      && *mill_table_get (fields, 0, "label") == '[' && is_kind (fields, 0, "record"))
+    {
+      mill_edited_step_query (self->edited, self->adding, "children",
+                              mill_table_get (fields, 0, "path"));
+      return;
+    }
+
+  if (self->expands_map)
+    add_key (lines, self->expanded);
+  for (guint i = 0; i < mill_table_get_n_lines (fields); i++)
+    copy_line (lines, fields, i);
+  g_signal_emit (self, picked_signal, 0, lines, self->expanded);
+}
+
+/* Adds a record's fields, or expands a collection. */
+static void
+pick_contents (GtkTreeListRow *row)
+{
+  g_autoptr (MillAvroBranch) branch = gtk_tree_list_row_get_item (row);
+  MillAvroSchemaTree *self = branch->tree;
+  const char *path = get_cell (branch, "path");
+  gboolean is_done = branch->children == NULL;
+
+  g_clear_pointer (&self->expanded, g_free);
+  self->expands_map = is_kind (branch->table, branch->line, "map");
+  if (is_collection (branch->table, branch->line))
+    {
+      self->expanded = g_strdup (path);
+      g_signal_emit (self, expand_signal, 0, path, &is_done);
+    }
+  if (!is_done)
+    mill_edited_step_query (self->edited, self->adding, "children", path);
 }
 
 static void
@@ -200,43 +319,57 @@ on_add (GtkTreeExpander *expander)
   pick (gtk_tree_expander_get_list_row (expander));
 }
 
+static void
+on_add_contents (GtkTreeExpander *expander)
+{
+  pick_contents (gtk_tree_expander_get_list_row (expander));
+}
+
 static GtkWidget *
-new_label (GtkWidget *expander, const char *key, gboolean is_dim)
+new_caption (void)
 {
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END,
-                                   "single-line-mode", TRUE, "valign", GTK_ALIGN_BASELINE, NULL);
+                                   "single-line-mode", TRUE, NULL);
 
-  mill_ui_set_css_class (label, "dim-label", is_dim);
-  mill_ui_set_css_class (label, "caption", is_dim);
-  g_object_set_data (G_OBJECT (expander), key, label);
+  gtk_widget_add_css_class (label, "dim-label");
+  gtk_widget_add_css_class (label, "caption");
   return label;
 }
 
 static void
+add_button (GtkWidget *expander,
+            const char *key,
+            const char *icon,
+            const char *label,
+            GCallback func)
+{
+  GtkWidget *button = mill_ui_new_icon_button (icon, label);
+
+  g_signal_connect_swapped (button, "clicked", func, expander);
+  g_object_set_data (G_OBJECT (expander), key, button);
+  gtk_box_append (GTK_BOX (gtk_tree_expander_get_child (GTK_TREE_EXPANDER (expander))), button);
+}
+
+/* The name has a line to itself, so that nothing competes with a long one. */
+static void
 setup_row (GtkListItemFactory *factory, GtkListItem *item)
 {
   GtkWidget *expander = gtk_tree_expander_new ();
-  GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "column-spacing", 6, "hexpand", TRUE, NULL);
-  GtkWidget *type = new_label (expander, "type", TRUE);
-  GtkWidget *add = mill_ui_new_icon_button ("list-add-symbolic", _ ("Add to the Table"));
+  GtkWidget *box = g_object_new (GTK_TYPE_BOX, "hexpand", TRUE, NULL);
+  GtkBox *texts
+      = g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "hexpand", TRUE, NULL);
 
-  gtk_widget_set_hexpand (type, TRUE);
-  gtk_grid_attach (grid, new_label (expander, "label", FALSE), 0, 0, 1, 1);
-  gtk_grid_attach (grid, type, 1, 0, 1, 1);
-  gtk_grid_attach (grid, new_label (expander, "doc", TRUE), 0, 1, 2, 1);
-  gtk_grid_attach (grid, add, 2, 0, 1, 2);
-  g_signal_connect_swapped (add, "clicked", G_CALLBACK (on_add), expander);
-  gtk_tree_expander_set_child (GTK_TREE_EXPANDER (expander), GTK_WIDGET (grid));
+  gtk_box_append (texts, mill_ui_new_name_label ());
+  gtk_box_append (texts, new_caption ());
+  g_object_set_data (G_OBJECT (expander), "texts", texts);
+  gtk_box_append (GTK_BOX (box), GTK_WIDGET (texts));
+  gtk_tree_expander_set_child (GTK_TREE_EXPANDER (expander), box);
+  add_button (expander, "expand", "rowmill-expand-symbolic", _ ("Expand into Rows"),
+              G_CALLBACK (on_add_contents));
+  add_button (expander, "add-fields", "rowmill-add-all-symbolic", _ ("Add All Its Fields"),
+              G_CALLBACK (on_add_contents));
+  add_button (expander, "add", "list-add-symbolic", _ ("Add to the Table"), G_CALLBACK (on_add));
   gtk_list_item_set_child (item, expander);
-}
-
-static void
-set_label (GtkWidget *expander, const char *key, const char *text)
-{
-  GtkWidget *label = g_object_get_data (G_OBJECT (expander), key);
-
-  gtk_label_set_text (GTK_LABEL (label), text);
-  gtk_widget_set_visible (label, *text != '\0');
 }
 
 static void
@@ -247,14 +380,21 @@ bind_row (GtkListItemFactory *factory, GtkListItem *item)
   g_autoptr (MillAvroBranch) branch = gtk_tree_list_row_get_item (row);
   gboolean is_match = branch->tree->shows_matches && gtk_tree_list_row_get_depth (row) == 0;
   const char *doc = get_cell (branch, "doc");
+  const gboolean expands = is_collection (branch->table, branch->line);
+  GtkWidget *texts = g_object_get_data (G_OBJECT (expander), "texts");
+  g_autofree char *caption
+      = g_strconcat (get_cell (branch, "avro-type"), *doc ? " · " : "", doc, NULL);
   g_autofree char *tooltip
       = g_strdup_printf ("%s (%s)%s%s", get_cell (branch, "path"), get_cell (branch, "avro-type"),
                          *doc ? "\n" : "", doc);
 
   gtk_tree_expander_set_list_row (GTK_TREE_EXPANDER (expander), row);
-  set_label (expander, "label", get_cell (branch, is_match ? "path" : "label"));
-  set_label (expander, "type", get_cell (branch, "avro-type"));
-  set_label (expander, "doc", doc);
+  mill_ui_set_name (gtk_widget_get_first_child (texts),
+                    get_cell (branch, is_match ? "path" : "label"));
+  gtk_label_set_text (GTK_LABEL (gtk_widget_get_last_child (texts)), caption);
+  gtk_widget_set_visible (g_object_get_data (G_OBJECT (expander), "expand"), expands);
+  gtk_widget_set_visible (g_object_get_data (G_OBJECT (expander), "add-fields"),
+                          branch->children != NULL && !expands);
   mill_ui_set_tooltip (expander, tooltip);
   g_signal_connect (row, "notify::expanded", G_CALLBACK (on_expanded), NULL);
 }
@@ -279,6 +419,8 @@ mill_avro_schema_tree_dispose (GObject *object)
     g_list_store_remove_all (self->top);
   g_clear_object (&self->top);
   g_clear_pointer (&self->job, mill_job_close);
+  g_clear_pointer (&self->adding, mill_job_close);
+  g_clear_pointer (&self->expanded, g_free);
   g_clear_object (&self->edited);
   G_OBJECT_CLASS (mill_avro_schema_tree_parent_class)->dispose (object);
 }
@@ -290,7 +432,9 @@ mill_avro_schema_tree_class_init (MillAvroSchemaTreeClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = mill_avro_schema_tree_dispose;
   picked_signal = g_signal_new ("picked", MILL_AVRO_TYPE_SCHEMA_TREE, G_SIGNAL_RUN_LAST, 0, NULL,
-                                NULL, NULL, G_TYPE_NONE, 2, G_TYPE_POINTER, G_TYPE_UINT);
+                                NULL, NULL, G_TYPE_NONE, 2, G_TYPE_POINTER, G_TYPE_STRING);
+  expand_signal = g_signal_new ("expand", MILL_AVRO_TYPE_SCHEMA_TREE, G_SIGNAL_RUN_LAST, 0, NULL,
+                                NULL, NULL, G_TYPE_BOOLEAN, 1, G_TYPE_STRING);
 
   gtk_widget_class_set_template_from_resource (widget_class,
                                                MILL_AVRO_RESOURCE_PATH "/mill-avro-schema-tree.ui");
@@ -314,6 +458,7 @@ mill_avro_schema_tree_init (MillAvroSchemaTree *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   self->top = g_list_store_new (mill_avro_branch_get_type ());
   self->job = mill_job_new (self, on_top);
+  self->adding = mill_job_new (self, on_fields);
   g_object_bind_property (self->job, "busy", self->waiting, "visible", G_BINDING_SYNC_CREATE);
 
   rows = gtk_no_selection_new (G_LIST_MODEL (gtk_tree_list_model_new (

@@ -7,6 +7,8 @@
 #include "mill-step-settings.h"
 #include "mill-ui.h"
 
+#include <glib/gi18n-lib.h>
+
 struct _MillEditedStep
 {
   GObject parent_instance;
@@ -18,6 +20,8 @@ struct _MillEditedStep
 };
 
 G_DEFINE_FINAL_TYPE (MillEditedStep, mill_edited_step, G_TYPE_OBJECT)
+
+static guint list_variables_signal;
 
 typedef struct
 {
@@ -112,6 +116,9 @@ static void
 mill_edited_step_class_init (MillEditedStepClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = mill_edited_step_finalize;
+  list_variables_signal
+      = g_signal_new ("list-variables", MILL_TYPE_EDITED_STEP, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                      NULL, G_TYPE_NONE, 2, G_TYPE_POINTER, G_TYPE_POINTER);
 }
 
 static void
@@ -166,6 +173,33 @@ mill_edited_step_translate (MillEditedStep *self, const char *text)
     return "";
   return g_dgettext (self ? mill_step_get_info (self->step)->gettext_domain : GETTEXT_PACKAGE,
                      text);
+}
+
+const char *
+mill_edited_step_get_choice_label (MillEditedStep *self,
+                                   const MillSetting *setting,
+                                   const char *word)
+{
+  for (guint i = 0; setting->choice_labels && setting->choices[i]; i++)
+    if (g_str_equal (setting->choices[i], word))
+      return mill_edited_step_translate (self, setting->choice_labels[i]);
+  return word;
+}
+
+MillTable *
+mill_edited_step_list_variables (MillEditedStep *self, const MillSetting *setting)
+{
+  MillTable *variables = mill_table_new ();
+
+  g_signal_emit (self, list_variables_signal, 0, setting, variables);
+  for (guint i = 0; i < self->graph->parameters->len; i++)
+    {
+      const MillParameter *parameter = self->graph->parameters->pdata[i];
+
+      mill_table_add (variables, "name", parameter->name, "detail",
+                      parameter->description ? parameter->description : _ ("Parameter"), NULL);
+    }
+  return variables;
 }
 
 MillTransformation *

@@ -37,6 +37,16 @@ MILL_INTERNAL const MillSetting *mill_edited_step_find_setting (MillEditedStep *
  * own. */
 MILL_INTERNAL const char *mill_edited_step_translate (MillEditedStep *self, const char *text);
 
+/* What the user sees for the choice @word of @setting. Any other text is returned as it is. */
+MILL_INTERNAL const char *mill_edited_step_get_choice_label (MillEditedStep *self,
+                                                             const MillSetting *setting,
+                                                             const char *word);
+
+/* The variables that a value of @setting can use, as a table of `name` and `detail`: the
+ * parameters, and whatever the handlers of `list-variables` add to it. That signal has the setting
+ * and the table. */
+MillTable *mill_edited_step_list_variables (MillEditedStep *self, const MillSetting *setting);
+
 /* The transformation with the settings as they are now. */
 MILL_INTERNAL MillTransformation *mill_edited_step_dup_graph (MillEditedStep *self);
 

@@ -50,7 +50,8 @@ mill_line_class_init (MillLineClass *klass)
   G_OBJECT_CLASS (klass)->finalize = mill_line_finalize;
   changed_signal = g_signal_new ("changed", MILL_TYPE_LINE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                  G_TYPE_NONE, 0);
-  g_signal_new ("focus", MILL_TYPE_LINE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  g_signal_new ("focus", MILL_TYPE_LINE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+                G_TYPE_POINTER);
 }
 
 static void

@@ -4,8 +4,8 @@
 
 G_BEGIN_DECLS
 
-/* A line of a table that is being edited. It emits `changed`, and `focus` to ask its first cell to
- * take the keyboard. */
+/* A line of a table that is being edited. It emits `changed`, and `focus` with a MillSetting to ask
+ * that cell, or with NULL its number, to take the keyboard. */
 #define MILL_TYPE_LINE (mill_line_get_type ())
 G_DECLARE_FINAL_TYPE (MillLine, mill_line, MILL, LINE, GObject)
 

@@ -5,6 +5,8 @@
 #include <glib/gi18n-lib.h>
 
 #define MAX_WORDS_WITHOUT_SEARCH 16
+#define MAX_WIDTH 760
+#define ROW_PADDING 48
 
 struct _MillPicker
 {
@@ -44,8 +46,8 @@ on_search_activate (MillPicker *self)
 static void
 setup_row (GtkListItemFactory *factory, GtkListItem *item)
 {
-  gtk_list_item_set_child (item, g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "max-width-chars", 48,
-                                               "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL));
+  gtk_list_item_set_child (item, g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize",
+                                               PANGO_ELLIPSIZE_MIDDLE, NULL));
 }
 
 static void
@@ -116,6 +118,22 @@ mill_picker_init (MillPicker *self)
   self->job = mill_job_new (self, on_fields);
 }
 
+/* The list knows only the rows near those in view, and would cut the longer ones further down. */
+static void
+fit_width (MillPicker *self, const char *const *words)
+{
+  const char *longest = "";
+
+  for (; words && *words; words++)
+    if (strlen (*words) > strlen (longest))
+      longest = *words;
+  gtk_widget_set_size_request (
+      self->scroller,
+      MIN (mill_ui_measure_text (self->scroller, longest, FALSE) * 21 / 20 + ROW_PADDING,
+           MAX_WIDTH),
+      -1);
+}
+
 void
 mill_picker_offer (MillPicker *self, const char *const *words, const char *placeholder)
 {
@@ -123,6 +141,7 @@ mill_picker_offer (MillPicker *self, const char *const *words, const char *place
 
   gtk_string_list_splice (self->words, 0, g_list_model_get_n_items (G_LIST_MODEL (self->words)),
                           words);
+  fit_width (self, words);
   gtk_editable_set_text (GTK_EDITABLE (self->search), "");
   gtk_label_set_text (self->placeholder, placeholder ? placeholder : "");
   gtk_widget_set_visible (self->search, n_words > MAX_WORDS_WITHOUT_SEARCH);

@@ -137,6 +137,7 @@ style_titles (GtkWidget *widget)
       g_autoptr (PangoAttrList) attributes = pango_attr_list_from_string (description);
 
       gtk_label_set_attributes (GTK_LABEL (widget), attributes);
+      gtk_label_set_ellipsize (GTK_LABEL (widget), PANGO_ELLIPSIZE_MIDDLE);
       mill_ui_set_tooltip (widget, title);
     }
   for (GtkWidget *child = gtk_widget_get_first_child (widget); child;

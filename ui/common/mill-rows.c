@@ -4,13 +4,15 @@
 
 #include "mill-message.h"
 #include "mill-printer.h"
+#include "mill-tsv.h"
 #include "mill-zone.h"
 
 #include <glib/gi18n-lib.h>
 
 #define MAX_LABEL_BYTES 400
 #define MIN_COLUMN_WIDTH 64
-#define MAX_COLUMN_WIDTH 320
+#define MAX_VALUE_WIDTH 300
+#define MAX_TITLE_WIDTH 720
 #define CELL_PADDING 26
 #define N_ROWS_TO_MEASURE 100
 
@@ -153,25 +155,6 @@ mill_rows_dup_label (MillRows *self, guint row, guint column)
   return g_strconcat (start, "…", NULL);
 }
 
-static void
-append_cell (GString *out, guint column, const char *text, gboolean is_string)
-{
-  g_autoptr (GString) cell = g_string_new (text);
-
-  /* A spreadsheet would run such a text as a formula. */
-  if (is_string && cell->len > 0 && strchr ("=+-@\t\r", cell->str[0]) != NULL)
-    g_string_prepend_c (cell, '\'');
-  if (strpbrk (cell->str, "\t\r\n\"") != NULL)
-    {
-      g_string_replace (cell, "\"", "\"\"", 0);
-      g_string_prepend_c (cell, '"');
-      g_string_append_c (cell, '"');
-    }
-  if (column > 0)
-    g_string_append_c (out, '\t');
-  g_string_append (out, cell->str);
-}
-
 char *
 mill_rows_dup_tab_separated (MillRows *self, GtkBitset *selected)
 {
@@ -179,7 +162,7 @@ mill_rows_dup_tab_separated (MillRows *self, GtkBitset *selected)
   GString *out = g_string_new (NULL);
 
   for (guint column = 0; column < self->batch->n_columns; column++)
-    append_cell (out, column, mill_layout_get_field (layout, column)->name, TRUE);
+    mill_tsv_append_cell (out, column, mill_layout_get_field (layout, column)->name, TRUE);
   g_string_append_c (out, '\n');
 
   for (guint row = 0; row < self->n_rows; row++)
@@ -190,8 +173,8 @@ mill_rows_dup_tab_separated (MillRows *self, GtkBitset *selected)
         {
           g_autofree char *text = mill_rows_dup_value (self, row, column);
 
-          append_cell (out, column, text,
-                       mill_layout_get_field (layout, column)->type == MILL_ROW_STRING);
+          mill_tsv_append_cell (out, column, text,
+                                mill_layout_get_field (layout, column)->type == MILL_ROW_STRING);
         }
       g_string_append_c (out, '\n');
     }
@@ -234,16 +217,6 @@ bind_cell (GtkListItemFactory *factory, GtkListItem *item, MillRows *self)
   mill_ui_set_css_class (cell, "null", label == NULL);
 }
 
-static int
-measure_text (GtkWidget *view, const char *text)
-{
-  g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (view, text);
-  int width;
-
-  pango_layout_get_pixel_size (layout, &width, NULL);
-  return width;
-}
-
 /* That of the longest of the first values, with a margin for one that has wider letters. */
 static int
 measure_values (MillRows *self, guint column, GtkWidget *view)
@@ -260,7 +233,7 @@ measure_values (MillRows *self, guint column, GtkWidget *view)
           longest = g_steal_pointer (&label);
         }
     }
-  return measure_text (view, longest) * 21 / 20;
+  return mill_ui_measure_text (view, longest, FALSE) * 21 / 20;
 }
 
 GtkColumnViewColumn *
@@ -270,8 +243,8 @@ mill_rows_new_view_column (MillRows *self, guint column, GtkWidget *view)
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
   g_autofree char *name = mill_message_escape (field->name, -1);
   g_autofree char *title = g_strconcat (name, "\n", mill_row_type_names[field->type], NULL);
-  int title_width = measure_text (view, title);
-  int values_width = measure_values (self, column, view);
+  int title_width = MIN (mill_ui_measure_text (view, title, TRUE), MAX_TITLE_WIDTH);
+  int values_width = MIN (measure_values (self, column, view), MAX_VALUE_WIDTH);
   GtkColumnViewColumn *result;
 
   g_object_set_data (G_OBJECT (factory), "column", GUINT_TO_POINTER (column));
@@ -282,7 +255,6 @@ mill_rows_new_view_column (MillRows *self, guint column, GtkWidget *view)
   result = gtk_column_view_column_new (title, factory);
   gtk_column_view_column_set_resizable (result, TRUE);
   gtk_column_view_column_set_fixed_width (
-      result,
-      CLAMP (MAX (title_width, values_width) + CELL_PADDING, MIN_COLUMN_WIDTH, MAX_COLUMN_WIDTH));
+      result, MAX (MAX (title_width, values_width) + CELL_PADDING, MIN_COLUMN_WIDTH));
   return result;
 }

@@ -1,55 +1,32 @@
 #include "config.h"
 
-#include "mill-table-editor.h"
-
 #include "mill-line-column.h"
-#include "mill-notice.h"
+#include "mill-table-editor-private.h"
 
 #include <glib/gi18n-lib.h>
-
-struct _MillTableEditor
-{
-  GtkBox parent_instance;
-
-  MillNotice *notice;
-  GtkColumnView *view;
-  GtkLabel *placeholder;
-  GtkLabel *count;
-  GtkWidget *waiting;
-  GtkWidget *get_fields;
-
-  const MillSetting *setting;
-  MillEditedStep *edited;
-  GListStore *lines;
-  GtkSelectionModel *selection;
-  MillJob *job;
-  /* The answer to Get fields, while the user is asked what to do with it. */
-  MillTable *found;
-  /* The lines are just as Get fields left them, so it may replace them without asking. */
-  gboolean is_as_found;
-};
 
 G_DEFINE_FINAL_TYPE (MillTableEditor, mill_table_editor, GTK_TYPE_BOX)
 
 static GParamSpec *table_property;
 static guint edited_signal;
+static guint refuses_fill_signal;
 
-static guint
-get_n_lines (MillTableEditor *self)
+guint
+mill_table_editor_get_n_lines (MillTableEditor *self)
 {
   return g_list_model_get_n_items (G_LIST_MODEL (self->lines));
 }
 
-static MillLine *
-get_line (MillTableEditor *self, guint position)
+MillLine *
+mill_table_editor_get_line (MillTableEditor *self, guint position)
 {
   g_autoptr (MillLine) line = g_list_model_get_item (G_LIST_MODEL (self->lines), position);
 
   return line;
 }
 
-static MillLine *
-new_line (MillTableEditor *self, const MillTable *table, guint index)
+MillLine *
+mill_table_editor_new_line (MillTableEditor *self, const MillTable *table, guint index)
 {
   MillLine *line = g_object_new (MILL_TYPE_LINE, NULL);
 
@@ -59,18 +36,18 @@ new_line (MillTableEditor *self, const MillTable *table, guint index)
   return line;
 }
 
-static MillTable *
-dup_table (MillTableEditor *self)
+MillTable *
+mill_table_editor_dup_table (MillTableEditor *self, gboolean with_blank_lines)
 {
   MillTable *table = mill_table_new ();
 
-  for (guint i = 0; i < get_n_lines (self); i++)
+  for (guint i = 0; i < mill_table_editor_get_n_lines (self); i++)
     {
-      MillLine *line = get_line (self, i);
+      MillLine *line = mill_table_editor_get_line (self, i);
       const MillSetting *column = self->setting->columns;
       guint index;
 
-      if (mill_line_is_blank (line))
+      if (!with_blank_lines && mill_line_is_blank (line))
         continue;
       index = mill_table_add (table, column->name, NULL, NULL);
       for (; column->name; column++)
@@ -87,113 +64,114 @@ load_lines (MillTableEditor *self, const MillTable *table, gboolean keep)
   g_autoptr (GPtrArray) added = g_ptr_array_new_with_free_func (g_object_unref);
   g_autoptr (GHashTable) known = g_hash_table_new (g_str_hash, g_str_equal);
   const char *key = self->setting->columns[0].name;
-  guint n_kept = keep ? get_n_lines (self) : 0;
+  guint n_kept = keep ? mill_table_editor_get_n_lines (self) : 0;
 
   for (guint i = 0; i < n_kept; i++)
-    g_hash_table_add (known, (gpointer) mill_line_get (get_line (self, i), key, MILL_CELL_VALUE));
+    g_hash_table_add (known, (gpointer) mill_line_get (mill_table_editor_get_line (self, i), key,
+                                                       MILL_CELL_VALUE));
   for (guint i = 0; i < mill_table_get_n_lines (table); i++)
     if (!g_hash_table_contains (known, mill_table_get (table, i, key)))
-      g_ptr_array_add (added, new_line (self, table, i));
-  g_list_store_splice (self->lines, n_kept, get_n_lines (self) - n_kept, added->pdata, added->len);
-}
-
-static void
-on_edited (MillTableEditor *self)
-{
-
-  self->is_as_found = FALSE;
-  g_object_notify_by_pspec (G_OBJECT (self), table_property);
-}
-
-static void
-on_cell_edited (gpointer owner, MillLine *line, const char *column)
-{
-  g_signal_emit (owner, edited_signal, g_quark_try_string (column), line);
-  on_edited (owner);
+      g_ptr_array_add (added, mill_table_editor_new_line (self, table, i));
+  g_list_store_splice (self->lines, n_kept, mill_table_editor_get_n_lines (self) - n_kept,
+                       added->pdata, added->len);
 }
 
 static void
 update_controls (MillTableEditor *self)
 {
-  GtkWidget *widget = GTK_WIDGET (self);
   g_autoptr (GtkBitset) selected = gtk_selection_model_get_selection (self->selection);
-  gboolean any = !gtk_bitset_is_empty (selected);
-  guint n_lines = get_n_lines (self);
+  const guint n_lines = mill_table_editor_get_n_lines (self);
   g_autofree char *number = mill_ui_format_count (n_lines);
+  g_autofree char *n_selected = mill_ui_format_count (gtk_bitset_get_size (selected));
   g_autofree char *count
-      = g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s line", "%s lines", n_lines), number);
+      = gtk_bitset_get_size (selected) > 1
+            /* Translators: how many of a table's lines are selected, as in “4 of 168 selected”. */
+            ? g_strdup_printf (_ ("%s of %s selected"), n_selected, number)
+            : g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s line", "%s lines", n_lines),
+                               number);
 
-  gtk_widget_action_set_enabled (widget, "table.remove", any);
-  gtk_widget_action_set_enabled (widget, "table.up", any && !gtk_bitset_contains (selected, 0));
-  gtk_widget_action_set_enabled (widget, "table.down",
-                                 any && !gtk_bitset_contains (selected, n_lines - 1));
+  mill_table_actions_update (self);
   gtk_widget_set_visible (GTK_WIDGET (self->placeholder), n_lines == 0);
   gtk_label_set_text (self->count, n_lines ? count : "");
 }
 
-static void
-select_line (MillTableEditor *self, guint position)
+void
+mill_table_editor_announce (MillTableEditor *self)
 {
-  gtk_selection_model_select_item (self->selection, position, TRUE);
-  mill_ui_scroll_to_row (self->view, position);
+  self->is_as_found = FALSE;
+  update_controls (self);
+  g_object_notify_by_pspec (G_OBJECT (self), table_property);
 }
 
+/* An entry cannot shorten its text with an ellipsis, so a column grows to hold the longest. */
 static void
-add_action (GtkWidget *widget, const char *name, GVariant *parameter)
+fit_columns (MillTableEditor *self)
 {
-  MillTableEditor *self = MILL_TABLE_EDITOR (widget);
-  g_autoptr (MillLine) line = g_object_new (MILL_TYPE_LINE, NULL);
-
-  g_list_store_append (self->lines, line);
-  select_line (self, get_n_lines (self) - 1);
-  g_signal_emit_by_name (line, "focus");
-}
-
-static void
-remove_action (GtkWidget *widget, const char *name, GVariant *parameter)
-{
-  MillTableEditor *self = MILL_TABLE_EDITOR (widget);
-  g_autoptr (GtkBitset) selected = gtk_selection_model_get_selection (self->selection);
-  g_autoptr (GPtrArray) kept = g_ptr_array_new_with_free_func (g_object_unref);
-  guint first = gtk_bitset_get_minimum (selected);
-  guint last = gtk_bitset_get_maximum (selected);
-
-  for (guint i = first; i <= last; i++)
-    if (!gtk_bitset_contains (selected, i))
-      g_ptr_array_add (kept, g_object_ref (get_line (self, i)));
-  g_list_store_splice (self->lines, first, last - first + 1, kept->pdata, kept->len);
-  if (get_n_lines (self) > 0)
-    select_line (self, MIN (first, get_n_lines (self) - 1));
-  on_edited (self);
-}
-
-/* The selection model follows lines that one change takes out and puts back. */
-static void
-move_action (GtkWidget *widget, const char *name, GVariant *parameter)
-{
-  MillTableEditor *self = MILL_TABLE_EDITOR (widget);
-  g_autoptr (GtkBitset) selected = gtk_selection_model_get_selection (self->selection);
-  g_autoptr (GPtrArray) moved = g_ptr_array_new_with_free_func (g_object_unref);
-  gboolean up = g_str_equal (name, "table.up");
-  guint first = gtk_bitset_get_minimum (selected) - up;
-  guint last = gtk_bitset_get_maximum (selected) + !up;
-
-  for (guint i = first; i <= last; i++)
-    g_ptr_array_add (moved, g_object_ref (get_line (self, i)));
-  for (guint step = 1; step < moved->len; step++)
+  for (guint c = 0; c < self->columns->len; c++)
     {
-      guint from = up ? step : moved->len - 1 - step;
-      guint to = up ? from - 1 : from + 1;
-      gpointer line = moved->pdata[from];
+      const MillSetting *column = self->columns->pdata[c];
 
-      if (!gtk_bitset_contains (selected, first + from))
-        continue;
-      moved->pdata[from] = moved->pdata[to];
-      moved->pdata[to] = line;
+      if (column->kind == MILL_SETTING_TEXT)
+        mill_line_column_fit (mill_table_editor_get_column (self, column->name), column,
+                              G_LIST_MODEL (self->lines));
     }
-  g_list_store_splice (self->lines, first, moved->len, moved->pdata, moved->len);
-  mill_ui_scroll_to_row (self->view, up ? first : last);
-  on_edited (self);
+}
+
+void
+mill_table_editor_commit (MillTableEditor *self)
+{
+  self->typed_line = NULL;
+  mill_table_history_record (self, FALSE);
+  fit_columns (self);
+  mill_table_editor_announce (self);
+}
+
+void
+mill_table_editor_set_cell (MillTableEditor *self,
+                            MillLine *line,
+                            const MillSetting *column,
+                            const char *text)
+{
+  if (mill_line_set (line, column->name, MILL_CELL_VALUE, text))
+    g_signal_emit (self, edited_signal, g_quark_from_string (column->name), line);
+}
+
+void
+mill_table_editor_fill (MillTableEditor *self, const MillSetting *column, const char *text)
+{
+  for (guint i = 0; i < mill_table_editor_get_n_lines (self); i++)
+    {
+      MillLine *line = mill_table_editor_get_line (self, i);
+      gboolean refuses = FALSE;
+
+      if (!gtk_selection_model_is_selected (self->selection, i))
+        continue;
+      g_signal_emit (self, refuses_fill_signal, g_quark_from_string (column->name), line, &refuses);
+      if (!refuses || *text == '\0')
+        mill_table_editor_set_cell (self, line, column, text);
+    }
+  mill_table_editor_commit (self);
+}
+
+static void
+on_cell_edited (gpointer owner, guint position, const MillSetting *column, const char *text)
+{
+  MillTableEditor *self = owner;
+  MillLine *line = mill_table_editor_get_line (self, position);
+  const gboolean is_same_cell = self->typed_line == line && self->typed_column == column;
+
+  if (column->kind == MILL_SETTING_CHOICE || column->kind == MILL_SETTING_BOOLEAN)
+    {
+      if (!gtk_selection_model_is_selected (self->selection, position))
+        mill_table_editor_select (self, position, 1);
+      mill_table_editor_fill (self, column, text);
+      return;
+    }
+  self->typed_line = line;
+  self->typed_column = column;
+  mill_table_editor_set_cell (self, line, column, text);
+  mill_table_history_record (self, is_same_cell);
+  mill_table_editor_announce (self);
 }
 
 static void
@@ -205,7 +183,7 @@ take_found (MillTableEditor *self, const char *response)
   if (found == NULL || g_str_equal (response, "cancel"))
     return;
   load_lines (self, found, keep);
-  on_edited (self);
+  mill_table_editor_commit (self);
   self->is_as_found = !keep;
 }
 
@@ -234,7 +212,7 @@ on_found (gpointer owner, gpointer data, const GError *error)
 {
   MillTableEditor *self = owner;
   MillAnswer *answer = data;
-  g_autoptr (MillTable) present = dup_table (self);
+  g_autoptr (MillTable) present = mill_table_editor_dup_table (self, FALSE);
 
   if (error != NULL || mill_table_get_n_lines (answer->table) == 0)
     {
@@ -267,13 +245,18 @@ cancel_get_fields (MillTableEditor *self)
 static void
 mill_table_editor_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  g_value_take_boxed (value, dup_table (MILL_TABLE_EDITOR (object)));
+  g_value_take_boxed (value, mill_table_editor_dup_table (MILL_TABLE_EDITOR (object), FALSE));
 }
 
 static void
 mill_table_editor_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  load_lines (MILL_TABLE_EDITOR (object), g_value_get_boxed (value), FALSE);
+  MillTableEditor *self = MILL_TABLE_EDITOR (object);
+
+  load_lines (self, g_value_get_boxed (value), FALSE);
+  mill_table_history_reset (self);
+  fit_columns (self);
+  update_controls (self);
 }
 
 static void
@@ -286,6 +269,8 @@ mill_table_editor_dispose (GObject *object)
   g_clear_pointer (&self->job, mill_job_close);
   G_OBJECT_CLASS (mill_table_editor_parent_class)->dispose (object);
   g_clear_pointer (&self->found, mill_table_unref);
+  g_clear_pointer (&self->history, g_ptr_array_unref);
+  g_clear_pointer (&self->columns, g_ptr_array_unref);
   g_clear_object (&self->selection);
   g_clear_object (&self->edited);
 }
@@ -304,24 +289,21 @@ mill_table_editor_class_init (MillTableEditorClass *klass)
   edited_signal
       = g_signal_new ("edited", MILL_TYPE_TABLE_EDITOR, G_SIGNAL_RUN_LAST | G_SIGNAL_DETAILED, 0,
                       NULL, NULL, NULL, G_TYPE_NONE, 1, MILL_TYPE_LINE);
+  refuses_fill_signal = g_signal_new (
+      "refuses-fill", MILL_TYPE_TABLE_EDITOR, G_SIGNAL_RUN_LAST | G_SIGNAL_DETAILED, 0,
+      g_signal_accumulator_true_handled, NULL, NULL, G_TYPE_BOOLEAN, 1, MILL_TYPE_LINE);
 
-  gtk_widget_class_install_action (widget_class, "table.add", NULL, add_action);
-  gtk_widget_class_install_action (widget_class, "table.remove", NULL, remove_action);
-  gtk_widget_class_install_action (widget_class, "table.up", NULL, move_action);
-  gtk_widget_class_install_action (widget_class, "table.down", NULL, move_action);
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_n, GDK_CONTROL_MASK, "table.add",
-                                       NULL);
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Delete, 0, "table.remove", NULL);
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Delete, GDK_ALT_MASK, "table.remove",
-                                       NULL);
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Up, GDK_ALT_MASK, "table.up", NULL);
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Down, GDK_ALT_MASK, "table.down",
-                                       NULL);
+  mill_table_actions_class_init (widget_class);
+  mill_table_clipboard_class_init (widget_class);
+  mill_table_history_class_init (widget_class);
 
   gtk_widget_class_set_template_from_resource (widget_class,
                                                MILL_RESOURCE_PATH "/mill-table-editor.ui");
   gtk_widget_class_bind_template_child (widget_class, MillTableEditor, notice);
   gtk_widget_class_bind_template_child (widget_class, MillTableEditor, view);
+  gtk_widget_class_bind_template_child (widget_class, MillTableEditor, scroller);
+  gtk_widget_class_bind_template_child (widget_class, MillTableEditor, menu);
+  gtk_widget_class_bind_template_child (widget_class, MillTableEditor, fill_menu);
   gtk_widget_class_bind_template_child (widget_class, MillTableEditor, placeholder);
   gtk_widget_class_bind_template_child (widget_class, MillTableEditor, count);
   gtk_widget_class_bind_template_child (widget_class, MillTableEditor, waiting);
@@ -337,6 +319,10 @@ mill_table_editor_init (MillTableEditor *self)
   self->lines = g_list_store_new (MILL_TYPE_LINE);
   self->selection = GTK_SELECTION_MODEL (gtk_multi_selection_new (G_LIST_MODEL (self->lines)));
   self->job = mill_job_new (self, on_found);
+  self->columns = g_ptr_array_new ();
+  self->history = g_ptr_array_new_with_free_func ((GDestroyNotify) mill_table_unref);
+  mill_table_history_reset (self);
+  mill_table_input_init (self);
 
   g_object_bind_property (self->job, "busy", self->waiting, "visible", G_BINDING_SYNC_CREATE);
   g_signal_connect_swapped (self->selection, "items-changed", G_CALLBACK (update_controls), self);
@@ -348,8 +334,8 @@ mill_table_editor_init (MillTableEditor *self)
 static gboolean
 is_column_used (MillTableEditor *self, const char *name)
 {
-  for (guint i = 0; i < get_n_lines (self); i++)
-    if (*mill_line_get (get_line (self, i), name, MILL_CELL_VALUE) != '\0')
+  for (guint i = 0; i < mill_table_editor_get_n_lines (self); i++)
+    if (*mill_line_get (mill_table_editor_get_line (self, i), name, MILL_CELL_VALUE) != '\0')
       return TRUE;
   return FALSE;
 }
@@ -357,7 +343,8 @@ is_column_used (MillTableEditor *self, const char *name)
 void
 mill_table_editor_set_up (MillTableEditor *self, const MillSetting *setting, MillEditedStep *edited)
 {
-  g_autoptr (GtkColumnViewColumn) numbers = mill_line_column_new_numbers ();
+  const MillCellOwner owner = { self, on_cell_edited, mill_table_editor_follow_focus };
+  g_autoptr (GtkColumnViewColumn) numbers = mill_line_column_new (NULL, NULL, &owner);
 
   self->setting = setting;
   g_set_object (&self->edited, edited);
@@ -373,12 +360,14 @@ mill_table_editor_set_up (MillTableEditor *self, const MillSetting *setting, Mil
   for (const MillSetting *s = setting->columns; s->name; s++)
     if (!(s->flags & MILL_SETTING_HIDDEN) || is_column_used (self, s->name))
       {
-        g_autoptr (GtkColumnViewColumn) column
-            = mill_line_column_new (s, edited, s == setting->columns, on_cell_edited, self);
+        g_autoptr (GtkColumnViewColumn) column = mill_line_column_new (s, edited, &owner);
 
         g_object_set_data (G_OBJECT (column), "name", (gpointer) s->name);
         gtk_column_view_append_column (self->view, column);
+        g_ptr_array_add (self->columns, (gpointer) s);
+        mill_table_actions_add_column (self, s);
       }
+  fit_columns (self);
   gtk_column_view_set_model (self->view, self->selection);
 }
 
@@ -414,18 +403,23 @@ are_lines_alike (gconstpointer a, gconstpointer b, gpointer columns)
 }
 
 void
-mill_table_editor_add (MillTableEditor *self, const MillTable *table, guint index)
+mill_table_editor_add (MillTableEditor *self, const MillTable *table)
 {
-  g_autoptr (MillLine) line = new_line (self, table, index);
-  guint position = get_n_lines (self);
+  g_autoptr (GPtrArray) added = g_ptr_array_new_with_free_func (g_object_unref);
+  const guint end = mill_table_editor_get_n_lines (self);
+  guint position = end;
 
-  if (!g_list_store_find_with_equal_func_full (self->lines, line, are_lines_alike,
-                                               (gpointer) self->setting->columns, &position))
+  for (guint i = 0; i < mill_table_get_n_lines (table); i++)
     {
-      g_list_store_append (self->lines, line);
-      on_edited (self);
+      g_autoptr (MillLine) line = mill_table_editor_new_line (self, table, i);
+
+      if (!g_list_store_find_with_equal_func_full (self->lines, line, are_lines_alike,
+                                                   (gpointer) self->setting->columns, &position))
+        g_ptr_array_add (added, g_steal_pointer (&line));
     }
-  select_line (self, position);
+  g_list_store_splice (self->lines, end, 0, added->pdata, added->len);
+  mill_table_editor_select (self, added->len > 0 ? end : position, MAX (added->len, 1));
+  mill_table_editor_commit (self);
 }
 
 void
@@ -437,11 +431,13 @@ mill_table_editor_annotate (MillTableEditor *self,
 {
   guint n_remarks = remarks ? mill_table_get_n_lines (remarks) : 0;
 
-  for (guint i = 0, index = 0; i < get_n_lines (self); i++)
+  for (guint i = 0, index = 0; i < mill_table_editor_get_n_lines (self); i++)
     {
-      MillLine *line = get_line (self, i);
+      MillLine *line = mill_table_editor_get_line (self, i);
       gboolean has_remark = !mill_line_is_blank (line) && index < n_remarks;
 
       mill_line_set (line, column, part, has_remark ? mill_table_get (remarks, index++, from) : "");
     }
+  if (part == MILL_CELL_NOTE && self->typed_line == NULL)
+    fit_columns (self);
 }

@@ -112,6 +112,49 @@ mill_ui_new_form_page (GtkWidget *content)
                        viewport, NULL);
 }
 
+int
+mill_ui_measure_text (GtkWidget *widget, const char *text, gboolean is_bold)
+{
+  g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (widget, text);
+  g_autoptr (PangoAttrList) bold = pango_attr_list_from_string ("0 -1 weight bold");
+  int width;
+
+  pango_layout_set_attributes (layout, is_bold ? bold : NULL);
+  pango_layout_get_pixel_size (layout, &width, NULL);
+  return width;
+}
+
+GMenuItem *
+mill_ui_new_menu_item (const char *label)
+{
+  g_autoptr (GString) escaped = g_string_new (label);
+
+  g_string_replace (escaped, "_", "__", 0);
+  return g_menu_item_new (escaped->str, NULL);
+}
+
+GtkWidget *
+mill_ui_new_name_label (void)
+{
+  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+
+  pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
+  return g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
+                       PANGO_WRAP_WORD_CHAR, "lines", 4, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
+                       "attributes", attributes, NULL);
+}
+
+/* A zero-width space lets a line end after a dot or an underscore. */
+void
+mill_ui_set_name (GtkWidget *name_label, const char *name)
+{
+  g_autoptr (GString) text = g_string_new (name);
+
+  g_string_replace (text, ".", ".\u200b", 0);
+  g_string_replace (text, "_", "_\u200b", 0);
+  gtk_label_set_text (GTK_LABEL (name_label), text->str);
+}
+
 void
 mill_ui_scroll_to_row (GtkColumnView *view, guint position)
 {

@@ -28,6 +28,16 @@ MILL_INTERNAL GtkWidget *mill_ui_new_icon_button (const char *icon_name, const c
 /* Scrolls @content, at a width that suits rows of settings. */
 MILL_INTERNAL GtkWidget *mill_ui_new_form_page (GtkWidget *content);
 
+/* In pixels, in the font of @widget. */
+int mill_ui_measure_text (GtkWidget *widget, const char *text, gboolean is_bold);
+
+/* An item with no action, in whose @label an underscore is only that. */
+MILL_INTERNAL GMenuItem *mill_ui_new_menu_item (const char *label);
+
+/* A label for a dotted name, which takes more lines rather than lose a part. */
+MILL_INTERNAL GtkWidget *mill_ui_new_name_label (void);
+MILL_INTERNAL void mill_ui_set_name (GtkWidget *name_label, const char *name);
+
 void mill_ui_scroll_to_row (GtkColumnView *view, guint position);
 
 /* A message on the window of @widget. Its texts are not markup. The caller adds responses after

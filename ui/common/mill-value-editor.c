@@ -2,6 +2,7 @@
 
 #include "mill-value-editor.h"
 
+#include "mill-completion.h"
 #include "mill-picker.h"
 
 #include <glib/gi18n-lib.h>
@@ -23,6 +24,8 @@ struct _MillValueEditor
   GtkLabel *choice;
 
   GtkLabel *note;
+  /* Made when `${` is first typed. */
+  MillCompletion *completion;
   gboolean is_showing;
 };
 
@@ -67,7 +70,9 @@ show_text (MillValueEditor *self)
     gtk_check_button_set_active (self->check, g_str_equal (self->text, "true"));
   else if (self->choice != NULL)
     {
-      gtk_label_set_text (self->choice, *self->text ? self->text : self->placeholder);
+      gtk_label_set_text (self->choice, mill_edited_step_get_choice_label (
+                                            self->edited, self->setting,
+                                            *self->text ? self->text : self->placeholder));
       mill_ui_set_css_class (self->choice, "dim-label", *self->text == '\0');
     }
   else if (!g_str_equal (gtk_editable_get_text (GTK_EDITABLE (self->entry)), self->text))
@@ -86,6 +91,37 @@ on_edited (MillValueEditor *self)
     mill_value_editor_set_text (self, gtk_editable_get_text (GTK_EDITABLE (self->entry)));
 }
 
+static void
+complete (MillValueEditor *self)
+{
+  GtkWidget *text = GTK_WIDGET (gtk_editable_get_delegate (GTK_EDITABLE (self->entry)));
+  g_autoptr (MillTable) variables = NULL;
+
+  if (self->is_showing || !gtk_widget_is_focus (text)
+      || (self->completion == NULL
+          && strstr (gtk_editable_get_text (GTK_EDITABLE (text)), "${") == NULL))
+    return;
+  if (self->completion == NULL)
+    {
+      self->completion = mill_completion_new (self->entry);
+      gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->completion));
+    }
+  variables = mill_edited_step_list_variables (self->edited, self->setting);
+  mill_completion_update (self->completion, variables);
+}
+
+/* A choice is picked by its label. */
+static void
+on_picked (MillValueEditor *self, const char *label)
+{
+  const char *text = label;
+
+  for (const char *const *word = self->setting->choices; word && *word; word++)
+    if (g_str_equal (mill_edited_step_get_choice_label (self->edited, self->setting, *word), label))
+      text = *word;
+  mill_value_editor_set_text (self, text);
+}
+
 static char **
 dup_words (MillValueEditor *self)
 {
@@ -96,7 +132,9 @@ dup_words (MillValueEditor *self)
 
   g_strv_builder_add (words, "");
   if (self->choice != NULL)
-    g_strv_builder_addv (words, (const char **) self->setting->choices);
+    for (const char *const *word = self->setting->choices; *word; word++)
+      g_strv_builder_add (words,
+                          mill_edited_step_get_choice_label (self->edited, self->setting, *word));
   else
     for (gsize i = 0; i < G_N_ELEMENTS (common_masks); i++)
       if (common_masks[i].row_types & self->row_types)
@@ -115,8 +153,7 @@ prepare_picker (GtkMenuButton *button, gpointer data)
   if (picker == NULL)
     {
       picker = g_object_new (MILL_TYPE_PICKER, NULL);
-      g_signal_connect_object (picker, "picked", G_CALLBACK (mill_value_editor_set_text), self,
-                               G_CONNECT_SWAPPED);
+      g_signal_connect_object (picker, "picked", G_CALLBACK (on_picked), self, G_CONNECT_SWAPPED);
       gtk_menu_button_set_popover (button, GTK_WIDGET (picker));
     }
 
@@ -196,9 +233,11 @@ build_entry (MillValueEditor *self, const char *label, gboolean is_cell)
   MillSettingFlags flags = self->setting->flags;
 
   self->entry = g_object_new (GTK_TYPE_ENTRY, "hexpand", TRUE, "width-chars", 3, "max-width-chars",
-                              3, "truncate-multiline", TRUE, NULL);
+                              3, "truncate-multiline", TRUE, "enable-undo", !is_cell, NULL);
   mill_ui_set_label (self->entry, label);
   g_signal_connect_swapped (self->entry, "changed", G_CALLBACK (on_edited), self);
+  if (self->edited != NULL && !(flags & MILL_SETTING_STEP_NAME))
+    g_signal_connect_swapped (self->entry, "notify::cursor-position", G_CALLBACK (complete), self);
   gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->entry));
 
   if (flags & MILL_SETTING_FIELD_NAME)
@@ -270,10 +309,16 @@ show_error (MillValueEditor *self, const char *error)
                                   error, -1);
 }
 
+/* The text is not selected, so that the next key does not replace it. */
 static gboolean
 mill_value_editor_grab_focus (GtkWidget *widget)
 {
-  return gtk_widget_grab_focus (gtk_widget_get_first_child (widget));
+  MillValueEditor *self = MILL_VALUE_EDITOR (widget);
+
+  if (self->entry == NULL)
+    return gtk_widget_grab_focus (gtk_widget_get_first_child (widget));
+  gtk_editable_set_position (GTK_EDITABLE (self->entry), -1);
+  return gtk_entry_grab_focus_without_selecting (self->entry);
 }
 
 static void
@@ -376,7 +421,7 @@ mill_value_editor_set_remarks (MillValueEditor *self,
   if (self->note == NULL && *note != '\0')
     {
       self->note = g_object_new (GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END,
-                                 "max-width-chars", 16, NULL);
+                                 "max-width-chars", MILL_NOTE_CHARS, NULL);
       gtk_widget_add_css_class (GTK_WIDGET (self->note), "note");
       gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->note));
     }
@@ -398,4 +443,10 @@ mill_value_editor_set_row_type (MillValueEditor *self, const char *name)
     self->row_types = 1U << type;
   else
     self->row_types = G_MAXUINT;
+}
+
+gboolean
+mill_value_editor_is_completing (MillValueEditor *self)
+{
+  return self->completion != NULL && gtk_widget_get_visible (GTK_WIDGET (self->completion));
 }

@@ -11,6 +11,9 @@ G_BEGIN_DECLS
 MILL_INTERNAL
 G_DECLARE_FINAL_TYPE (MillValueEditor, mill_value_editor, MILL, VALUE_EDITOR, GtkBox)
 
+/* A longer note is cut. */
+#define MILL_NOTE_CHARS 16
+
 /* @edited may be NULL if the setting has no flags. A cell is the compact form, for a table. */
 MillValueEditor *
 mill_value_editor_new (const MillSetting *setting, MillEditedStep *edited, gboolean is_cell);
@@ -24,6 +27,9 @@ void mill_value_editor_set_remarks (MillValueEditor *self,
                                     const char *placeholder,
                                     const char *note,
                                     const char *error);
+
+/* Whether the list of variables is open, and needs the arrow keys. */
+gboolean mill_value_editor_is_completing (MillValueEditor *self);
 
 /* Narrows the masks on offer to those for the row type of this name. */
 void mill_value_editor_set_row_type (MillValueEditor *self, const char *name);

@@ -10,6 +10,8 @@
     <file alias="icons/scalable/actions/rowmill-avro-input-symbolic.svg">icons/rowmill-avro-input-symbolic.svg</file>
     <file alias="icons/scalable/actions/rowmill-avro-output-symbolic.svg">icons/rowmill-avro-output-symbolic.svg</file>
     <file alias="icons/scalable/actions/rowmill-columns-symbolic.svg">icons/rowmill-columns-symbolic.svg</file>
+    <file alias="icons/scalable/actions/rowmill-add-all-symbolic.svg">icons/rowmill-add-all-symbolic.svg</file>
+    <file alias="icons/scalable/actions/rowmill-expand-symbolic.svg">icons/rowmill-expand-symbolic.svg</file>
     <file alias="icons/scalable/actions/rowmill-filter-symbolic.svg">icons/rowmill-filter-symbolic.svg</file>
     <file alias="icons/scalable/actions/rowmill-json-symbolic.svg">icons/rowmill-json-symbolic.svg</file>
     <file alias="icons/scalable/actions/rowmill-stream-symbolic.svg">icons/rowmill-stream-symbolic.svg</file>
