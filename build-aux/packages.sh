@@ -12,7 +12,7 @@ build_packages=(
 designer_packages=(adwaita-icon-theme librsvg2-common fonts-cantarell shared-mime-info)
 
 test_packages=(
-  "${designer_packages[@]}" xvfb libsqlite3-dev
+  "${designer_packages[@]}" xvfb xdotool libsqlite3-dev
   python3 python3-pytest python3-pytest-xdist python3-avro python3-snappy python3-zstandard
   python3-markdown-it locales openssl bash-completion man-db appstream desktop-file-utils
 )

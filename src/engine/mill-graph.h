@@ -111,7 +111,7 @@ MILL_INTERNAL MillNode *
 mill_graph_require_node (const MillTransformation *graph, const char *name, GError **error);
 
 /* Fails, without showing it, if saving would write a secret or the password of a URL. */
-gboolean mill_graph_check_secrets (const MillTransformation *graph, GError **error);
+MILL_INTERNAL gboolean mill_graph_check_secrets (const MillTransformation *graph, GError **error);
 
 /* The text of the transformation file. */
 MILL_INTERNAL char *mill_graph_to_json (const MillTransformation *graph);

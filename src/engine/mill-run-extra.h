@@ -27,4 +27,8 @@ MILL_INTERNAL void mill_run_keep_literal (MillRun *run, const char *setting);
 /* Errors do not start with the name of the step at fault. */
 MILL_INTERNAL void mill_run_hide_step_names (MillRun *run);
 
+/* In the place of running: checks the settings of every step that would run, with no I/O, and
+ * tells @func what is wrong with each that fails. */
+MILL_INTERNAL void mill_run_check_steps (MillRun *run, MillWarningFunc func, gpointer user_data);
+
 G_END_DECLS

@@ -7,6 +7,7 @@
 #include "mill-fail.h"
 #include "mill-message.h"
 #include "mill-plugin.h"
+#include "mill-run-extra.h"
 #include "mill-run-private.h"
 
 static MillStage *
@@ -201,4 +202,21 @@ mill_run_plan (MillRun *run)
     if (!check_stage (run->order->pdata[i], &error))
       return mill_run_fail (run, run->order->pdata[i], error);
   return mill_run_check_files (run);
+}
+
+void
+mill_run_check_steps (MillRun *run, MillWarningFunc func, gpointer user_data)
+{
+  g_autoptr (GPtrArray) nodes = mill_graph_sort_nodes (run->graph, NULL);
+
+  if (nodes)
+    pick_stages (run, nodes);
+  for (guint i = 0; i < run->order->len; i++)
+    {
+      MillStage *stage = run->order->pdata[i];
+      g_autoptr (GError) error = NULL;
+
+      if (!check_stage (stage, &error) && error)
+        func (stage->node->name, error->message, user_data);
+    }
 }

@@ -21,10 +21,6 @@ mill_setting_parse (const MillSetting *setting, const char *text, gint64 *value,
 gint64 mill_setting_get_initial (const MillSetting *setting);
 gint64 mill_setting_get_maximum (const MillSetting *setting);
 
-/* The one spelling of a cell's value: @text itself or a static string. NULL if it is no value of
- * that column. */
-const char *mill_setting_spell_cell (const MillSetting *column, const char *text, GError **error);
-
 /* Puts the number of a table's line, counted from 0, before an error. Returns FALSE. */
 gboolean mill_fail_at_line (GError **error, guint line);
 
