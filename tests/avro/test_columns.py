@@ -22,7 +22,7 @@ VALUE = {
 
 
 def test_records_flatten_and_collections_are_json(lab):
-    assert list(lab.rows(ORDER, [VALUE])[0].items()) == [
+    assert list(lab.rows(ORDER, [VALUE], "--flatten")[0].items()) == [
         ("id", 1),
         ("customer.name", "Mill"),
         ("customer.address.city", "Oslo"),
@@ -32,12 +32,14 @@ def test_records_flatten_and_collections_are_json(lab):
 
 
 def test_a_recursive_reference_is_json(lab):
-    assert lab.rows(CHAIN, [raw("02 02 04 00")]) == [{"v": 1, "next": '{"v":2,"next":null}'}]
+    assert lab.rows(CHAIN, [raw("02 02 04 00")], "--flatten") == [
+        {"v": 1, "next": '{"v":2,"next":null}'}
+    ]
 
 
 def test_a_type_used_twice_is_no_recursion(lab):
     schema = record(a=record("P", x="int"), b="P")
-    assert lab.rows(schema, [{"a": {"x": 1}, "b": {"x": 2}}]) == [{"a.x": 1, "b.x": 2}]
+    assert lab.rows(schema, [{"a": {"x": 1}, "b": {"x": 2}}], "--flatten") == [{"a.x": 1, "b.x": 2}]
 
 
 def test_record_branches_of_the_root_lie_side_by_side(lab):
@@ -51,7 +53,7 @@ def test_a_union_of_records_and_others_loses_nothing(lab):
         u=["string", record("A", x="int"), record("B", x="long", y="int"), array("int")]
     )
     values = [{"u": u} for u in ("s", {"x": 1}, Branch(2, {"x": 2, "y": 3}), [4])]
-    rows = lab.rows(schema, values)
+    rows = lab.rows(schema, values, "--flatten")
     assert [(row["u.x"], row["u.y"]) for row in rows] == [
         (None, None),
         (1, None),
@@ -66,24 +68,26 @@ def test_a_union_of_records_and_others_loses_nothing(lab):
     [("int", 1, 1), (array("int"), [1], "[1]"), (mapping("int"), {"k": 1}, '{"k":1}')],
 )
 def test_any_other_root_is_field0(lab, schema, value, cell):
-    assert lab.rows(schema, [value]) == [{"field0": cell}]
+    assert lab.rows(schema, [value], "--flatten") == [{"field0": cell}]
 
 
 def test_a_record_with_no_fields_is_not_lost(lab):
     schema = record(mark=["null", record("Mark")], n="int")
-    rows = lab.rows(schema, [{"mark": {}, "n": 1}, {"mark": None, "n": 2}])
+    rows = lab.rows(schema, [{"mark": {}, "n": 1}, {"mark": None, "n": 2}], "--flatten")
     assert rows == [{"mark": "{}", "n": 1}, {"mark": None, "n": 2}]
 
 
 def test_names_that_collide_when_flattened_keep_both_columns(lab):
     schema = record(**{"a.b": "int", "a": record("A", b="int"), "x[0]": "int", "$": "int"})
-    assert lab.cells(schema, [{"a.b": 1, "a": {"b": 2}, "x[0]": 3, "$": 4}]) == [(1, 2, 3, 4)]
+    assert lab.cells(schema, [{"a.b": 1, "a": {"b": 2}, "x[0]": 3, "$": 4}], "--flatten") == [
+        (1, 2, 3, 4)
+    ]
 
 
 def test_a_path_that_is_a_record_in_one_file_and_text_in_another(lab):
     lab.file(record(a=record("A", x="int")), [{"a": {"x": 1}}], name="in/1")
     lab.file(record(a="string"), [{"a": "s"}], name="in/2")
-    first, second = read(lab.folder / "in")
+    first, second = read(lab.folder / "in", "--flatten")
     assert (first["a.x"], second["a.x"], second["a"]) == (1, None, "s")
 
 
@@ -134,10 +138,15 @@ def test_a_schema_that_unfolds_too_far_is_listed_to_a_shallower_depth(lab):
     assert 2 <= len(names) <= 100_000
     assert cells[0] == "7" and "JSON" in result.err
 
+    nested = lab.read(lab.folder / "data.avro")
+    assert nested.rows == [{"n": 7, "tree": None}] and "JSON" in nested.err
+
 
 def test_what_is_only_skipped_or_printed_is_not_unfolded(lab):
     schema = record(tree=["null", doubling(60)], n="int")
-    assert lab.cells(schema, [raw("00 0E")], "n", "tree", "tree.a.b.a") == [(7, None, None)]
+    assert lab.cells(schema, [raw("00 0E")], "n", "tree", "tree.a.b.a", "--flatten") == [
+        (7, None, None)
+    ]
 
 
 def test_records_that_take_no_bytes_count_against_their_limit(lab):

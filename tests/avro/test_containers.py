@@ -61,7 +61,7 @@ def test_file_written_by_python_avro(lab, codec):
         {
             "day": f"2024-02-{n:02}",
             "sum": f"-{n}.05",
-            "tags": f'{{"n":{n}}}',
+            "tags": {"n": n},
             "s": [None, "é"][n % 2],
         }
         for n in range(1, 30)
@@ -108,7 +108,7 @@ def test_a_sync_marker_inside_a_value_is_data(lab):
 def test_collections_in_several_blocks_with_and_without_a_size(lab):
     schema = record(a=array("int"), m=mapping("int"), n="int")
     value = {"a": raw("02 02 01 02 04 00"), "m": raw("01 06 02 61 02 02 02 62 04 00"), "n": 7}
-    assert lab.rows(schema, [value]) == [{"a": "[1,2]", "m": '{"a":1,"b":2}', "n": 7}]
+    assert lab.rows(schema, [value]) == [{"a": [1, 2], "m": {"a": 1, "b": 2}, "n": 7}]
     assert lab.cells(schema, [value], "a[*]", "a[*].@index", "m[b]") == [(1, 0, 2), (2, 1, 2)]
     assert lab.cells(schema, [value], "a[1]", "n") == [(2, 7)]
 

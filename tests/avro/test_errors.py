@@ -243,13 +243,14 @@ def test_two_halves_of_a_character_in_neighbouring_rows(lab):
 
 @pytest.mark.parametrize(
     ("path", "cell"),
-    [("$", '{"\ufffd":["\ufffd"]}'), ("[*].@key", "\ufffd"), ("[*][0]", "\ufffd")],
+    [("$", {"\ufffd": ["\ufffd"]}), ("[*].@key", "\ufffd"), ("[*][0]", "\ufffd")],
 )
 def test_bytes_that_are_not_utf8_in_keys_and_json(lab, path, cell):
     file = lab.file(mapping(array("string")), [raw("02 02 FF 02 02 FE 00 00")])
     assert_holds(lab.error(file, f"words={path}"), "words", "not UTF-8", "--replace-invalid-utf8")
     result = lab.read(file, f"words={path}", "--replace-invalid-utf8")
     assert result.rows == [{"words": cell}]
+    assert "not UTF-8" in lab.error(file, f"words={path}", "--flatten")
     assert_holds(result.err, "words", "UTF-8")
 
 

@@ -40,11 +40,10 @@ def test_orders():
         "id": 1002,
         "placed": "2026-03-02 09:41:55.008",
         "status": "SENT",
-        "ship.city": "Zürich",
-        "ship.zip": "8001",
+        "ship": {"city": "Zürich", "zip": "8001"},
         "coupon": "SPRING",
         "total": "57.60",
-        "items": '[{"sku":"KETTLE","quantity":1,"price":"64.00"}]',
+        "items": [{"sku": "KETTLE", "quantity": 1, "price": "64.00"}],
     }
     assert [row["total"] for row in rows] == [str(order["total"]) for order in orders()]
 

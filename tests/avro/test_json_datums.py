@@ -53,14 +53,14 @@ VALUES = [
     (["null", array("int")], '{"array": [1]}', "[1]"),
     (["null", mapping("int")], '{"map": {"map": 1}}', '{"map":1}'),
     (["null", mapping("int")], '{"k": 1}', '{"k":1}'),
-    ([record("A", x="int"), record("B", y="int")], '{"y": 1}', '{"y":1}'),
+    ([record("A", x="int"), record("B", y="int")], '{"y": 1}', '{"@type":"B","y":1}'),
     (mapping(["null", "string"]), '{"k": "v"}', '{"k":"v"}'),
 ]
 
 
 @pytest.mark.parametrize(("schema", "text", "expected"), VALUES, ids=[each[1] for each in VALUES])
 def test_value(lab, schema, text, expected):
-    assert repr(read(lab, schema, text, "v=$").rows) == repr([{"v": expected}])
+    assert repr(read(lab, schema, text, "v=$", "--flatten").rows) == repr([{"v": expected}])
 
 
 # A schema, a datum that is wrong for it, and what the message holds.

@@ -86,7 +86,7 @@ def nested_arrays(depth):
 
 def test_nesting_of_a_schema(lab):
     good = lab.write("data.avro", header(nested_arrays(500)) + block(1, b"\2" * 501 + b"\0" * 500))
-    assert lab.read(good).rows == [{"field0": "[" * 500 + "1" + "]" * 500}]
+    assert lab.read(good, "--flatten").rows == [{"field0": "[" * 500 + "1" + "]" * 500}]
     assert lab.read(good, "v=" + "[*]" * 500).rows == [{"v": 1}]
     for depth in (513, 100_000):
         assert_names_limit(lab.error(lab.write("data.avro", header(nested_arrays(depth)))), 512)
@@ -103,7 +103,7 @@ def test_nesting_of_a_value(lab, path):
         return lab.file(record(chain=CHAIN, n="int"), [Raw(b"\2" * depth + b"\0\2")] * 2)
 
     expected = '{"next":' * 1901 + "null" + "}" * 1901 if path == "chain" else 1
-    assert lab.read(file(1900), path, "--threads=2").rows == [{path: expected}] * 2
+    assert lab.read(file(1900), path, "--threads=2", "--flatten").rows == [{path: expected}] * 2
     for depth in (2001, 1_000_000):
         error = lab.error(file(depth), path, "--threads=2")
         assert_names_limit(error, 2000)

@@ -6,6 +6,7 @@ import json
 
 import pytest
 from avro_bytes import Branch, array, enum, mapping, record
+from lab import output
 from support import rowmill, shared, step, transformation
 
 ADDRESS = record("Address", city=["null", "string"])
@@ -112,6 +113,28 @@ def test_a_recursive_reference_is_the_value_itself(lab):
     schema = record("Tree", v="int", children=array("Tree"))
     tree = {"v": 1, "children": [{"v": 2, "children": [{"v": 3, "children": []}]}]}
     assert lab.rows(schema, [tree]) == [tree]
+
+
+def test_the_offset_of_datarushs_timestamp_is_never_lost(lab):
+    stamp = record("Stamp", epochSecs="long", subsecNanos="int", offsetSecs="int")
+    value = {"epochSecs": 1, "subsecNanos": 2, "offsetSecs": 3600}
+    schema = record(r=record("Inner", at=["null", stamp]), all=array("Stamp"))
+    assert lab.rows(schema, [{"r": {"at": value}, "all": [value]}]) == [
+        {"r": {"at": "1970-01-01 00:00:01.000000002", "at.offsetSecs": 3600}, "all": [value]}
+    ]
+
+
+def test_version_1_of_the_transformation_file_keeps_its_flat_columns(lab):
+    steps = [step("In", "avro-input", source=[lab.file(ORDER, ORDERS)]), output("Out", "-")]
+    old = transformation(lab.folder / "old.json", *steps, rowmill=1)
+    flat = lab.rows(ORDER, ORDERS, "--flatten")
+    assert rowmill("run", old).rows == flat
+
+    rowmill("run", old, "--save-as", lab.folder / "saved.json")
+    saved = json.loads((lab.folder / "saved.json").read_text())
+    assert (saved["rowmill"], saved["steps"][0]["settings"]["flatten"]) == (2, True)
+    assert rowmill("run", lab.folder / "saved.json").rows == flat
+    assert rowmill("run", transformation(lab.folder / "new.json", *steps)).rows == ORDERS
 
 
 def test_files_with_different_schemas_share_their_structure(lab):

@@ -48,8 +48,8 @@ SINGLE = {
     "items[99999999999].sku": None,
     "items[].sku": None,
     "grid[1][0]": 3,
-    "customer.address": '{"city":"Oslo"}',
-    "items[0].parts": '[{"size":1},{"size":2}]',
+    "customer.address": {"city": "Oslo"},
+    "items[0].parts": [{"size": 1}, {"size": 2}],
 }
 
 
@@ -72,7 +72,7 @@ def test_columns_come_in_the_order_asked_and_may_repeat(lab):
 def test_the_root_itself_and_its_elements(lab):
     machines = mapping(record("M", x="int"))
     assert lab.cells(machines, [{"key": {"x": 1}}], "[key].x", "$[key].x", "key.x", "$") == [
-        (1, 1, 1, '{"key":{"x":1}}')
+        (1, 1, 1, {"key": {"x": 1}})
     ]
     assert lab.cells(array("int"), [[4, 5]], "[1]", "$[*]") == [(5, 4), (5, 5)]
     assert lab.column("string", ["a"], "$") == ["a"]
@@ -119,8 +119,8 @@ def test_drop_empty_drops_empty_collections_at_any_level_but_not_null_ones(lab):
 def test_indexes_before_after_and_beside_an_expansion(lab):
     assert lab.column(ORDER, [FULL], "grid[0][*]") == [1, 2]
     assert lab.cells(ORDER, [FULL], "grid[*][1]", "grid[1][0]", "grid[*]", "grid") == [
-        (2, 3, "[1,2]", "[[1,2],[3]]"),
-        (None, 3, "[3]", "[[1,2],[3]]"),
+        (2, 3, [1, 2], [[1, 2], [3]]),
+        (None, 3, [3], [[1, 2], [3]]),
     ]
 
 
@@ -137,12 +137,18 @@ def test_one_record_that_expands_to_many_batches(lab):
 
 
 def test_collecting_gives_one_list(lab):
-    assert lab.cells(ORDER, ORDERS, "items[:].sku", "items[:].parts[0].size", "grid[:][0]") == [
+    paths = ["items[:].sku", "items[:].parts[0].size", "grid[:][0]"]
+    assert lab.cells(ORDER, ORDERS, *paths) == [
+        (["A", "B", "C"], [1, None, 3], [1, 3]),
+        ([], [], []),
+        (None, None, []),
+    ]
+    assert lab.cells(ORDER, ORDERS, *paths, "--flatten") == [
         ('["A","B","C"]', "[1,null,3]", "[1,3]"),
         ("[]", "[]", "[]"),
         (None, None, "[]"),
     ]
-    assert lab.column(ORDER, [FULL], "items[*].parts[:].size") == ["[1,2]", "[]", "[3]"]
+    assert lab.column(ORDER, [FULL], "items[*].parts[:].size") == [[1, 2], [], [3]]
 
 
 PAIR = record(id="int", left=array("int"), right=array("string"))
@@ -212,7 +218,7 @@ def test_a_path_follows_the_live_branch(lab):
     assert lab.cells(CHOICE, CHOICES, "u.city", "u.zip", "u.open", "u[*]") == [
         (None, None, None, None),
         (None, None, None, None),
-        ("Oslo", "150", None, None),
+        ("Oslo", 150, None, None),
         ("Bern", "CH", True, None),
         (None, None, None, 8),
         (None, None, None, None),

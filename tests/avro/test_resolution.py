@@ -18,10 +18,10 @@ def test_fields_are_matched_by_name_and_come_in_the_readers_order(lab):
     writer = record(a="int", gone=array("string"), inner=record("I", x="int", y="int"))
     reader = record(inner=record("I", y="int", z=field("int", default=0), x="int"), a="int")
     values = [{"a": 1, "gone": ["s"], "inner": {"x": 2, "y": 3}}]
-    assert resolve(lab, writer, values, reader).out == (
-        '{"inner.y":3,"inner.z":0,"inner.x":2,"a":1}\n'
-    )
-    assert resolve(lab, writer, values, reader, "inner").rows == [{"inner": '{"y":3,"z":0,"x":2}'}]
+    assert resolve(lab, writer, values, reader).out == ('{"inner":{"y":3,"z":0,"x":2},"a":1}\n')
+    assert resolve(lab, writer, values, reader, "inner", "--flatten").rows == [
+        {"inner": '{"y":3,"z":0,"x":2}'}
+    ]
     assert_holds(resolve(lab, writer, values, reader, "gone", status=2).err, "gone")
 
 
@@ -59,10 +59,13 @@ MATCHES = {
 @pytest.mark.parametrize("name", MATCHES)
 def test_match_as_a_column_and_within_json(lab, name):
     writer, value, reader, expected = MATCHES[name]
-    (row,) = resolve(lab, record(v=writer), [{"v": value}], record(v=reader), "v", "all=$").rows
+    (row,) = resolve(
+        lab, record(v=writer), [{"v": value}], record(v=reader), "v", "all=$", "--flatten"
+    ).rows
     assert repr(row["v"]) == repr(expected)
     in_json = json.loads(row["all"])["v"]
     assert in_json == expected or in_json == json.loads(expected)
+    assert resolve(lab, record(v=writer), [{"v": value}], record(v=reader)).rows == [{"v": in_json}]
 
 
 def test_a_union_takes_the_same_type_before_a_promotion(lab):
@@ -78,7 +81,7 @@ def test_record_branches_are_matched_by_name(lab):
         {**record("C", x="int", was=field("string", default="A")), "aliases": ["A"]},
     ]
     rows = resolve(lab, writer, [{"x": 1}, Branch(1, {"x": 2})], reader).rows
-    assert rows == [{"x": 1, "was": "A"}, {"x": 2, "was": "B"}]
+    assert rows == [{"@type": "C", "x": 1, "was": "A"}, {"@type": "B", "x": 2, "was": "B"}]
 
 
 def test_aliases_of_fields_and_records(lab):
@@ -95,7 +98,7 @@ def test_recursive_records(lab):
     reader = record("L", next=["L", "null"], v="double", new=field("int", default=0))
     value = {"v": 1, "gone": "x", "next": {"v": 2, "gone": "y", "next": None}}
     assert resolve(lab, writer, [value], reader, "v", "next.v", "next.new", "next").rows == [
-        {"v": 1.0, "next.v": 2.0, "next.new": 0, "next": '{"next":null,"v":2.0,"new":0}'}
+        {"v": 1.0, "next.v": 2.0, "next.new": 0, "next": {"next": None, "v": 2.0, "new": 0}}
     ]
 
 
@@ -127,7 +130,13 @@ DEFAULTS = [
 def test_defaults_of_every_type(lab):
     added = {f"d{n}": field(each[0], default=each[1]) for n, each in enumerate(DEFAULTS)}
     rows = resolve(
-        lab, record(n="int"), [{"n": 1}, {"n": 2}], record(**added, n="int"), *added, "n"
+        lab,
+        record(n="int"),
+        [{"n": 1}, {"n": 2}],
+        record(**added, n="int"),
+        *added,
+        "n",
+        "--flatten",
     ).rows
     expected = [each[2] for each in DEFAULTS]
     assert repr([list(row.values()) for row in rows]) == repr([[*expected, 1], [*expected, 2]])

@@ -52,11 +52,8 @@ def follow(value, path):
     return value
 
 
-def same(cell, value):
-    """A column that holds several types is a String, with the text of each."""
-    return cell == value or (
-        isinstance(cell, str) and not isinstance(value, str) and json.loads(cell) == value
-    )
+def rows_of(result):
+    return [json.loads(line, object_hook=without_branch_name) for line in result.raw.splitlines()]
 
 
 @pytest.mark.parametrize("seed", range(N_SEEDS))
@@ -74,13 +71,13 @@ def test_agrees_with_python_avro(lab, monkeypatch, seed):
     ]
 
     file = lab.file(writer, values[:5], values[5:])
-    lines = rowmill("json", file, lab.schema(reader)).raw.splitlines()
-    assert [json.loads(line, object_hook=without_branch_name) for line in lines] == expected
+    assert rows_of(rowmill("json", file, lab.schema(reader))) == expected
+    assert rows_of(lab.read(file, lab.schema(reader))) == expected
 
     paths = list(dict.fromkeys(path for each in expected for path in leaves(each, ())))
     paths = rng.sample(paths, min(len(paths), 30))
     texts = ["$" + "".join(f"[{s}]" if isinstance(s, int) else f".{s}" for s in p) for p in paths]
-    rows = lab.read(file, lab.schema(reader), *texts).rows
+    rows = rows_of(lab.read(file, lab.schema(reader), *texts))
     for row, value in zip(rows, expected, strict=True):
         for cell, path in zip(row.values(), paths, strict=True):
-            assert same(cell, follow(value, path)), path
+            assert cell == follow(value, path), path

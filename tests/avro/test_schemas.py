@@ -52,7 +52,7 @@ def test_names_and_namespaces(lab):
         full="c.E",
         wrapped={"type": "b.E"},
     )
-    (row,) = read_datum(lab, "00" * 9, lab.schema(schema)).rows
+    (row,) = read_datum(lab, "00" * 9, lab.schema(schema), "--flatten").rows
     assert [symbol[3:] for symbol in row.values()] == [
         "A",
         "B",
@@ -137,13 +137,13 @@ def imports(lab, *schemas):
 )
 def test_named_types_from_further_files(lab, files):
     result = read_datum(lab, "02 06 02 00 00", lab.schema(TRIP), *imports(lab, *files))
-    assert result.rows == [{"legs": '[{"length":3,"unit":"MILE"}]', "unit": "KM"}]
+    assert result.rows == [{"legs": [{"length": 3, "unit": "MILE"}], "unit": "KM"}]
 
 
 def test_a_folder_of_schema_files_that_holds_the_main_one_too(lab):
     imports(lab, LEG, TRIP, UNIT)
     words = [f"--schema={lab.folder}/types/1.avsc", f"--schema-imports={lab.folder}/types"]
-    assert read_datum(lab, "00 02", *words).rows == [{"legs": "[]", "unit": "MILE"}]
+    assert read_datum(lab, "00 02", *words).rows == [{"legs": [], "unit": "MILE"}]
 
 
 def test_a_missing_import_names_the_type(lab):

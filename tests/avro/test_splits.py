@@ -1,7 +1,6 @@
 """However a file is cut into byte ranges, the splits together give each record exactly once."""
 
 import itertools
-import json
 import random
 
 import pytest
@@ -145,7 +144,7 @@ def test_a_thousand_splits_of_the_nested_workload(lab):
     paths = ["id", "customer.email", "items[*].sku", "items[*].price", "tags"]
 
     rows = read_splits(path, ranges, fields=[{"path": each} for each in paths])
-    assert [(*values, json.loads(tags)) for *values, tags in map(dict.values, rows)] == [
+    assert [tuple(row.values()) for row in rows] == [
         (order["id"], order["customer"]["email"], item["sku"], item["price"], order["tags"])
         for order in orders
         for item in order["items"]

@@ -165,10 +165,16 @@ def test_type_wherever_it_is_nested(lab, name):
     schema, _, pairs = TYPES[name]
     whole, fill = nestings(schema)
     paths = ["bare", "first", "second", "inner.v", "list[0]", "list[*]", "map[k]", "list", "map"]
-    rows = lab.cells(whole, [fill(value) for value, _ in pairs], *paths)
-    got = [(*row[:-2], *json.loads(row[-2]), json.loads(row[-1])["k"]) for row in rows]
+    values = [fill(value) for value, _ in pairs]
     # repr() tells 3 from 3.0, and 1 from True.
-    assert repr(got) == repr([(text,) * len(paths) for _, text in pairs])
+    wanted = repr([(text,) * len(paths) for _, text in pairs])
+    rows = lab.cells(whole, values, *paths)
+    assert repr([(*row[:-2], *row[-2], row[-1]["k"]) for row in rows]) == wanted
+    rows = lab.cells(whole, values, *paths, "--flatten")
+    assert (
+        repr([(*row[:-2], *json.loads(row[-2]), json.loads(row[-1])["k"]) for row in rows])
+        == wanted
+    )
 
 
 def one_record_of_all_types():
@@ -257,12 +263,14 @@ MIXES = {
 @pytest.mark.parametrize("name", MIXES)
 def test_union_of_several_types(lab, name):
     union, row_type, values, expected = MIXES[name]
-    assert repr(lab.column(union, values)) == repr(expected)
+    assert repr(lab.column(union, values, "--flatten")) == repr(expected)
     assert [line["type"] for line in lab.fields(union)] == [row_type]
 
 
 def test_union_of_a_scalar_and_a_collection_loses_neither(lab):
-    assert lab.column(record(u=["int", array("int")]), [{"u": 1}, {"u": [2]}], "u") == ["1", "[2]"]
+    assert lab.column(
+        record(u=["int", array("int")]), [{"u": 1}, {"u": [2]}], "u", "--flatten"
+    ) == ["1", "[2]"]
 
 
 @pytest.mark.parametrize(
@@ -306,7 +314,7 @@ def test_datarush_records_are_dates_and_times(lab):
         "time": "12:34:56.789",
         "at": "2024-02-29 12:00:00.123456789",
         "at.offsetSecs": -18_000,
-        "days": '["1969-12-31"]',
+        "days": ["1969-12-31"],
     }
     assert rows[1] == rows[0] | {"day": None, "at": None, "at.offsetSecs": None}
     types = {line["path"]: line["type"] for line in lab.fields(DATARUSH)}
@@ -325,7 +333,9 @@ def test_members_of_datarush_records_stay_reachable(lab):
 def test_a_record_that_only_resembles_datarushs_stays_a_record(lab):
     schema = record(a=record("A", epochDays="long", more="int"), b=record("B", epochDays="string"))
     value = {"a": {"epochDays": 1, "more": 2}, "b": {"epochDays": "x"}}
-    assert lab.rows(schema, [value]) == [{"a.epochDays": 1, "a.more": 2, "b.epochDays": "x"}]
+    assert lab.rows(schema, [value], "--flatten") == [
+        {"a.epochDays": 1, "a.more": 2, "b.epochDays": "x"}
+    ]
 
 
 ZONED = record(
@@ -338,7 +348,7 @@ def test_timezone_applies_to_instants_only(lab):
     assert lab.cells(ZONED, [ZONED_VALUE], "--timezone=America/New_York") == [
         (
             *("1969-12-31 19:00:00.000-05:00", "1970-01-01 00:00:00.000", "1970-01-01"),
-            '["1969-12-31 19:00:00.000-05:00"]',
+            ["1969-12-31 19:00:00.000-05:00"],
         )
     ]
 
@@ -351,13 +361,13 @@ def test_the_machines_zone_changes_no_value(lab):
 def test_raw_logical_types_gives_the_base_values(lab):
     schema = record(day=DATE, sum=decimal(4, 2), all=array(MILLIS))
     value = {"day": 1, "sum": -1, "all": [5]}
-    assert lab.cells(schema, [value], "--raw-logical-types") == [(1, "/w==", "[5]")]
+    assert lab.cells(schema, [value], "--raw-logical-types") == [(1, "/w==", [5])]
 
 
 def test_binary_as_string_at_any_depth(lab):
     schema = record(b="bytes", f=fixed("F", 2), all=array("bytes"))
     value = {"b": "é".encode(), "f": b"ok", "all": [b"x"]}
-    assert lab.cells(schema, [value], "--binary-as-string") == [("é", "ok", '["x"]')]
+    assert lab.cells(schema, [value], "--binary-as-string") == [("é", "ok", ["x"])]
 
 
 def test_csv_tells_null_from_the_empty_string(lab):
