@@ -1,4 +1,4 @@
-"""The manual's commands run, its C is the example's, and its links lead somewhere."""
+"""The manual's commands run and print what it shows, its C is the example's, and its links lead somewhere."""
 
 import re
 import shutil
@@ -23,25 +23,51 @@ def blocks(page, language):
     return [each.content for each in parse(page) if each.type == "fence" and each.info == language]
 
 
-def script_of(page):
-    lines = "".join(blocks(page, "sh")).replace("./dev rowmill", "rowmill").replace("\\\n", "")
+def commands_of(block):
+    lines = block.replace("./dev rowmill", "rowmill").replace("\\\n", "")
     return "\n".join(line for line in lines.splitlines() if not SETS_UP.match(line))
+
+
+def session_of(page):
+    """Each block of commands, with the output that a `text` block right after it shows, or None."""
+    tokens = parse(page)
+    return [
+        (commands_of(each.content), after.content if after and after.info == "text" else None)
+        for each, after in zip(tokens, [*tokens[1:], None], strict=True)
+        if each.type == "fence" and each.info == "sh" and commands_of(each.content)
+    ]
 
 
 def each_of(pages):
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
-@each_of([page for page in PAGES if script_of(page)])
-def test_the_commands_run(page, tmp_path):
+@each_of([page for page in PAGES if session_of(page)])
+def test_the_commands_run_and_print_what_is_shown(page, tmp_path):
     """A page's blocks are one shell session, at the top of a checkout."""
     checkout = tmp_path / "checkout"
     shutil.copytree(EXAMPLES, checkout / "data" / "examples", copy_function=shutil.copyfile)
     for folder in checkout.rglob(""):
         folder.chmod(0o755)
     env = {**stage.environment(tmp_path), "G_DEBUG": "fatal-warnings"}
-    shell = ["bash", "-euxo", "pipefail", "-c", script_of(page)]
-    stage.output(*shell, cwd=checkout, env=env, input="", errors="replace", timeout=300)
+    session = session_of(page)
+    script = "\n".join(
+        f"{{\n{commands}\n}} >{tmp_path}/{n}.out" for n, (commands, _) in enumerate(session)
+    )
+    stage.output(
+        "bash",
+        "-euxo",
+        "pipefail",
+        "-c",
+        script,
+        cwd=checkout,
+        env=env,
+        input="",
+        errors="replace",
+        timeout=300,
+    )
+    for n, (commands, shown) in enumerate(session):
+        assert shown is None or (tmp_path / f"{n}.out").read_text() == shown, commands
 
 
 def test_the_plugin_page_quotes_its_example():
