@@ -89,9 +89,9 @@ static const MillSetting settings[] = {
 };
 
 static const MillOutputFormat formats[] = {
-  { "table" },
-  { "csv", { ".csv" } },
-  { "tsv", { ".tsv", ".tab" } },
+  { "table", .is_flat = TRUE },
+  { "csv", { ".csv" }, .is_flat = TRUE },
+  { "tsv", { ".tsv", ".tab" }, .is_flat = TRUE },
   { "jsonl", { ".jsonl", ".ndjson" } },
   { NULL },
 };

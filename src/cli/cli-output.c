@@ -169,6 +169,16 @@ cli_output_check (const CliJob *job, GError **error)
   return choose (job, &choice, error);
 }
 
+/* The reader makes flat columns faster than the output could dissolve nested ones. */
+static void
+flatten_reader (CliJob *job)
+{
+  const MillNode *reader = mill_graph_find_node (job->graph, CLI_READER_NAME);
+
+  if (reader)
+    json_object_set_boolean_member (reader->settings, "flatten", TRUE);
+}
+
 gboolean
 cli_output_add_step (CliJob *job, const char *from, const char *format, GError **error)
 {
@@ -189,6 +199,8 @@ cli_output_add_step (CliJob *job, const char *from, const char *format, GError *
       && !cli_job_set_location (job, step, "file", job->output ? job->output : "-", error))
     return FALSE;
 
+  if (choice.format->is_flat)
+    flatten_reader (job);
   mill_transformation_add_step (job->graph, WRITER_NAME, step);
   mill_transformation_add_hop (job->graph, from, WRITER_NAME);
   return TRUE;

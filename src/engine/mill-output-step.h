@@ -19,12 +19,14 @@ G_BEGIN_DECLS
  * @name: The word for `--to`. A step with several formats has a setting `format` of these words.
  * @extensions: With their dots, and ended by NULL.
  * @is_binary: It is not for a terminal.
+ * @is_flat: It has no nested columns, so a source may as well give flat ones.
  */
 typedef struct
 {
   const char *name;
   const char *extensions[3];
   gboolean is_binary;
+  gboolean is_flat;
 } MillOutputFormat;
 
 /**
