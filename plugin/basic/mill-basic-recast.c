@@ -99,6 +99,7 @@ mill_basic_field_new (const MillTable *table,
   else
     field = mill_field_new_typed (name, type, mill_table_get (table, line, "format"), from);
   mill_field_set_name (field, name);
+  field->is_local |= mill_field_type_is_local (type_name);
   if (mill_storage_is_nested (field->storage) && has_notation (table, line))
     {
       mill_field_free (field);

@@ -2,6 +2,7 @@
 
 #include "mill-member.h"
 #include "mill-step.h"
+#include "mill-storage.h"
 
 G_BEGIN_DECLS
 
@@ -11,7 +12,7 @@ G_BEGIN_DECLS
 /* The columns of a table setting that mill_basic_field_new() reads. */
 #define MILL_BASIC_TYPE_COLUMNS \
   { "type", N_("Type"), N_("The row type of the values."), MILL_SETTING_CHOICE, \
-    .choices = mill_row_type_names }, \
+    .choices = mill_field_type_names }, \
   MILL_BASIC_NOTATION_COLUMNS
 #define MILL_BASIC_NOTATION_COLUMNS \
   { "format", N_("Format"), N_("The mask of a date or number, such as dd/MM/yyyy or #,##0.00."), \

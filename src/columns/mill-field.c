@@ -13,18 +13,29 @@ const char *const mill_row_type_names[] = {
   "Time",   "Timestamp", NULL,     "Record",    "List",    "Map",    "Union",
 };
 
+const char *const mill_field_type_names[] = {
+  "String", "Integer", "Number",    "BigNumber",      "Boolean", "Binary",
+  "Date",   "Time",    "Timestamp", "LocalTimestamp", NULL,
+};
+
+gboolean
+mill_field_type_is_local (const char *name)
+{
+  return g_ascii_strcasecmp (name, mill_field_type_names[MILL_ROW_TIMESTAMP + 1]) == 0;
+}
+
 gboolean
 mill_row_type_parse (const char *name, MillRowType *type, GError **error)
 {
-  for (guint i = 0; mill_row_type_names[i] != NULL; i++)
-    if (g_ascii_strcasecmp (name, mill_row_type_names[i]) == 0)
+  for (guint i = 0; mill_field_type_names[i] != NULL; i++)
+    if (g_ascii_strcasecmp (name, mill_field_type_names[i]) == 0)
       {
-        *type = (MillRowType) i;
+        *type = (MillRowType) MIN (i, MILL_ROW_TIMESTAMP);
         return TRUE;
       }
 
   g_autofree char *quoted = mill_message_quote (name, -1);
-  g_autofree char *names = g_strjoinv (", ", (char **) mill_row_type_names);
+  g_autofree char *names = g_strjoinv (", ", (char **) mill_field_type_names);
 
   g_set_error (error, MILL_ERROR, MILL_ERROR_SETTINGS, _ ("%s is not a type; the types are %s"),
                quoted, names);

@@ -104,7 +104,7 @@ typedef struct _MillField
  * those that a user can choose. */
 MILL_API extern const char *const mill_row_type_names[];
 
-/* Takes a name in any letter case. The error lists the names. */
+/* Takes a name in any letter case, or `LocalTimestamp` for a Timestamp. The error lists them. */
 MILL_API gboolean mill_row_type_parse (const char *name, MillRowType *type, GError **error);
 
 /* The bytes of one value, or 0 for BOOLEAN, nested storages and those of varying length. */

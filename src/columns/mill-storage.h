@@ -21,6 +21,13 @@ typedef struct
 /* Indexed by MillStorage. */
 G_GNUC_INTERNAL extern const MillStorageInfo mill_storages[];
 
+/* What a field's Type can ask for, ended by NULL: the row types that a user can choose, and
+ * `LocalTimestamp`. */
+MILL_INTERNAL extern const char *const mill_field_type_names[];
+
+/* Whether that Type asks for a Timestamp that is local. */
+MILL_INTERNAL gboolean mill_field_type_is_local (const char *name);
+
 static inline gboolean
 mill_storage_is_fixed_decimal (MillStorage storage)
 {

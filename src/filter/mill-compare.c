@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#include "mill-decimal.h"
+
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 typedef struct
@@ -31,7 +33,7 @@ compare_texts (Text a, Text b)
 
 /* Cuts the sign and the zeros that mean nothing off a decimal's text. Returns its sign. */
 static int
-trim_decimal (Text *text, gsize *n_whole_digits)
+trim_decimal (Text *text)
 {
   const char *start = text->bytes + (text->size_bytes > 0 && text->bytes[0] == '-');
   const char *end = text->bytes + text->size_bytes;
@@ -42,22 +44,8 @@ trim_decimal (Text *text, gsize *n_whole_digits)
     end--;
   while (start < end && *start == '0')
     start++;
-  *n_whole_digits = (point != NULL ? point : end) - start;
   *text = (Text){ start, end - start };
   return start < end ? sign : 0;
-}
-
-static int
-compare_decimals (Text a, Text b)
-{
-  gsize a_digits;
-  gsize b_digits;
-  const int a_sign = trim_decimal (&a, &a_digits);
-  const int b_sign = trim_decimal (&b, &b_digits);
-
-  if (a_sign != b_sign)
-    return COMPARE (a_sign, b_sign);
-  return a_sign * (a_digits != b_digits ? COMPARE (a_digits, b_digits) : compare_texts (a, b));
 }
 
 static inline int
@@ -106,6 +94,31 @@ compare_integers (const MillColumn *a,
                                  VALUES (guint64, b) + j * n_words, n_words));
 }
 
+static void
+compare_decimal_texts (const MillColumn *a,
+                       const MillColumn *b,
+                       gboolean is_constant,
+                       gsize n_rows,
+                       const guint8 outcomes[3],
+                       guint8 *restrict results)
+{
+  g_auto (MillDecimal) left = { 0 }, right = { 0 };
+
+  for (gsize i = 0; i < n_rows; i++)
+    {
+      mill_decimal_load (&left, a, i, 0);
+      mill_decimal_load (&right, b, is_constant ? 0 : i, 0);
+      results[i] = outcomes[1 + mill_decimal_compare (&left, &right)];
+    }
+}
+
+/* A long double holds every long and every double. */
+static inline int
+compare_long_with_double (gint64 a, double b)
+{
+  return isnan (b) ? -1 : COMPARE ((long double) a, (long double) b);
+}
+
 void
 mill_compare_columns (const MillColumn *a,
                       const MillColumn *b,
@@ -114,6 +127,13 @@ mill_compare_columns (const MillColumn *a,
                       const guint8 outcomes[3],
                       guint8 *restrict results)
 {
+  if (a->storage != b->storage)
+    {
+      FOR_EACH_ROW (a->storage == MILL_STORAGE_INT64
+                        ? compare_long_with_double (VALUES (gint64, a)[i], VALUES (double, b)[j])
+                        : -compare_long_with_double (VALUES (gint64, b)[j], VALUES (double, a)[i]));
+      return;
+    }
   switch (a->storage)
     {
     case MILL_STORAGE_UTF8:
@@ -121,7 +141,7 @@ mill_compare_columns (const MillColumn *a,
       FOR_EACH_ROW (compare_texts (get_text (a, i), get_text (b, j)));
       break;
     case MILL_STORAGE_DECIMAL_TEXT:
-      FOR_EACH_ROW (compare_decimals (get_text (a, i), get_text (b, j)));
+      compare_decimal_texts (a, b, is_constant, n_rows, outcomes, results);
       break;
     case MILL_STORAGE_FLOAT32:
       FOR_EACH_ROW (compare_numbers (VALUES (float, a)[i], VALUES (float, b)[j]));
@@ -157,7 +177,6 @@ static Key
 get_key (const MillValueSet *set, const MillColumn *column, gsize row)
 {
   Key key = { 0, { "" } };
-  gsize n_whole_digits;
   double number;
 
   switch (column->storage)
@@ -168,7 +187,7 @@ get_key (const MillValueSet *set, const MillColumn *column, gsize row)
       break;
     case MILL_STORAGE_DECIMAL_TEXT:
       key.text = get_text (column, row);
-      key.word = (guint64) trim_decimal (&key.text, &n_whole_digits);
+      key.word = (guint64) trim_decimal (&key.text);
       break;
     case MILL_STORAGE_DECIMAL128:
     case MILL_STORAGE_DECIMAL256:

@@ -9,7 +9,8 @@ G_BEGIN_DECLS
  */
 
 /* Sets each of @results to `outcomes[0]`, `[1]` or `[2]`, as that row of @left is less than, equal
- * to or greater than that of @right, or than its first row if it @is_constant. */
+ * to or greater than that of @right, or than its first row if it @is_constant. An INT64 may also be
+ * compared with a FLOAT64. */
 void mill_compare_columns (const MillColumn *left,
                            const MillColumn *right,
                            gboolean is_constant,

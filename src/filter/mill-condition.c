@@ -112,6 +112,9 @@ prepare_operand (Operand *operand,
 {
   if (from->type == common->type && mill_field_is_stored_like (from, common))
     return TRUE;
+  /* Not every long is a double, so the two are compared as they are. */
+  if (from->storage == MILL_STORAGE_INT64 && common->storage == MILL_STORAGE_FLOAT64)
+    return TRUE;
   if (!mill_row_type_converts (from->type, common->type))
     return mill_fail (error, _ ("the types %s and %s cannot be compared"),
                       mill_row_type_names[common->type], mill_row_type_names[from->type]);

@@ -215,3 +215,27 @@ def test_select_values_rounds_a_long_only_on_request(lab):
     preview(lab, [grid, step("Out", "select-values", fields=[line])], status=1)
     result = preview(lab, [grid, step("Out", "select-values", fields=[{**line, "round": True}])])
     assert result.rows == [{"n": 2.0**53}]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "is_greater"),
+    [("Number", str(2**53), True), ("BigNumber", f"{2**53}.5", True), ("Number", "NaN", False)],
+)
+def test_filter_rows_compares_a_long_exactly(lab, kind, text, is_greater):
+    fields = [{"name": "a", "type": "Integer"}, {"name": "b", "type": kind}]
+    steps = [
+        step("In", "data-grid", fields=fields, rows=[f"{2**53 + 1},{text}"]),
+        step("Out", "filter-rows", conditions=[{"field": "a", "test": ">", "value-field": "b"}]),
+    ]
+    assert len(preview(lab, steps).rows) == is_greater
+
+
+@pytest.mark.parametrize("step_id", ["csv-input", "select-values"])
+def test_text_becomes_a_local_timestamp_in_other_steps(lab, step_id):
+    steps = converting_steps(lab, step_id)
+    steps[-1]["settings"]["fields"][0]["type"] = "LocalTimestamp"
+    lab.write("in.csv", "n\n2024-03-31 02:30\n")
+    file = transformation(lab.folder / "flow.json", *steps, timezone="Europe/Berlin")
+    assert rowmill("preview", file, "--step=Out", "--to=jsonl").rows == [
+        {"n": "2024-03-31 02:30:00.000"}
+    ]
