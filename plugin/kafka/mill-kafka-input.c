@@ -79,7 +79,9 @@ start (MillStep *step, GCancellable *cancellable, GError **error)
   self->commits = has_group && mill_step_leads_to_output (step);
   if (self->commits)
     self->earlier_file = mill_step_dup_published_file (step);
-  else if (has_group && !mill_step_is_preview (step))
+  else
+    mill_step_forgo_acknowledging (step);
+  if (has_group && !self->commits && !mill_step_is_preview (step))
     mill_step_warn (step, _ ("no step writes the rows, so the group’s offsets stay as they are"));
   return TRUE;
 }
@@ -287,7 +289,7 @@ acknowledge (MillStep *step, GCancellable *cancellable, GError **error)
 {
   MillKafkaInput *self = MILL_KAFKA_INPUT (step);
 
-  return !self->commits || !self->offsets || mill_kafka_offsets_commit (self->offsets, error);
+  return !self->offsets || mill_kafka_offsets_commit (self->offsets, error);
 }
 
 static void

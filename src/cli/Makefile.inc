@@ -7,6 +7,7 @@ rowmill_SOURCES = \
 	%D%/cli-info.c \
 	%D%/cli-job.c \
 	%D%/cli-json.c \
+	%D%/cli-kafka.c \
 	%D%/cli-output.c \
 	%D%/cli-pan.c \
 	%D%/cli-preview.c \

@@ -5,6 +5,7 @@
 #include "cli.h"
 #include "mill-fail.h"
 #include "mill-message.h"
+#include "mill-step-settings.h"
 
 void
 cli_flags_add (CliJob *job, const GOptionEntry *entry)
@@ -119,6 +120,15 @@ cli_flags_parse_number (const char *flag,
   quoted = mill_message_quote (text, -1);
   return mill_fail (error, _ ("%s: %s is not a whole number from 0 to %llu"), flag, quoted,
                     (unsigned long long) maximum);
+}
+
+gboolean
+cli_flags_check_secret (const char *text, GError **error)
+{
+  return mill_setting_is_reference (text)
+         || mill_fail (
+             error,
+             _ ("other users can see a command line; put the secret in the environment, and give '${NAME}' here"));
 }
 
 gboolean

@@ -23,7 +23,8 @@ set_style (CliReader *reader, const char *style, GError **error)
     return mill_step_set_from_text (cli_reader_get_step (reader), "json-style", word, error);
   return g_str_equal (word, styles[0])
          || mill_fail (
-             error, _ ("--field goes only with the plain style; the others print whole records"));
+             error,
+             _ ("--field and a message’s columns go only with the plain style; the others print whole records"));
 }
 
 gboolean
@@ -42,7 +43,7 @@ cli_json (char **argv, GError **error)
                              error)
          && cli_flags_require_source (job, error) && set_style (reader, style, error)
          && cli_reader_add_to_job (reader, job, error)
-         && cli_output_add_step (job, CLI_READER_NAME,
+         && cli_output_add_step (job, cli_reader_get_last_step (reader),
                                  cli_reader_has_fields (reader) ? "jsonl" : "lines", error)
          && cli_job_execute (job, error);
 }

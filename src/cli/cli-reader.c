@@ -24,6 +24,8 @@ struct _CliReader
   MillStep *step;
   GPtrArray *flags;
   GStrv fields;
+  CliKafka *kafka;
+  const char *last_step;
 };
 
 static void
@@ -123,6 +125,7 @@ cli_reader_new (CliJob *job, gboolean takes_fields, GError **error)
   for (const MillSetting *setting = settings; setting->name; setting++)
     if (is_offered (settings, setting))
       add_flag (reader, job, setting);
+  reader->kafka = cli_kafka_new (job, takes_fields);
   cli_flags_add_for_run (job, "var");
   return reader;
 }
@@ -133,6 +136,7 @@ cli_reader_free (CliReader *reader)
   g_object_unref (reader->step);
   g_ptr_array_unref (reader->flags);
   g_strfreev (reader->fields);
+  cli_kafka_free (reader->kafka);
   g_free (reader);
 }
 
@@ -145,7 +149,26 @@ cli_reader_get_step (CliReader *reader)
 gboolean
 cli_reader_has_fields (const CliReader *reader)
 {
-  return reader->fields != NULL;
+  return reader->fields != NULL || cli_kafka_adds_columns (reader->kafka);
+}
+
+gboolean
+cli_reader_has_flag (const CliReader *reader, const char *setting)
+{
+  for (guint i = 0; i < reader->flags->len; i++)
+    {
+      const Flag *flag = reader->flags->pdata[i];
+
+      if (g_str_equal (flag->setting->name, setting))
+        return flag->is_given || flag->values;
+    }
+  return FALSE;
+}
+
+const char *
+cli_reader_get_last_step (const CliReader *reader)
+{
+  return reader->last_step;
 }
 
 static gboolean
@@ -155,16 +178,13 @@ apply_value (CliReader *reader,
              const char *text,
              GError **error)
 {
-  if ((setting->flags & MILL_SETTING_SECRET) && !mill_setting_is_reference (text))
-    mill_fail (
-        error,
-        _ ("other users can see a command line; put the secret in the environment, and give '${NAME}' here"));
-  else if ((setting->flags & MILL_SETTING_INPUT_LOCATION) && *text)
+  if ((setting->flags & MILL_SETTING_SECRET) && !cli_flags_check_secret (text, error))
+    return mill_fail_at (error, setting->name);
+  if ((setting->flags & MILL_SETTING_INPUT_LOCATION) && *text)
     return cli_job_set_location (job, reader->step, setting->name, text, error);
-  else if (!g_utf8_validate (text, -1, NULL))
-    mill_fail_quoting (error, _ ("%s is not UTF-8"), text);
-  else
+  if (g_utf8_validate (text, -1, NULL))
     return mill_step_set_from_text (reader->step, setting->name, text, error);
+  mill_fail_quoting (error, _ ("%s is not UTF-8"), text);
   return mill_fail_at (error, setting->name);
 }
 
@@ -188,9 +208,6 @@ cli_reader_add_to_job (CliReader *reader, CliJob *job, GError **error)
 {
   g_autoptr (MillTable) fields = mill_table_new ();
 
-  for (char **source = job->arguments; *source; source++)
-    if (!cli_job_set_location (job, reader->step, "source", *source, error))
-      return FALSE;
   for (guint i = 0; i < reader->flags->len; i++)
     if (!apply_flag (reader, job, reader->flags->pdata[i], error))
       return FALSE;
@@ -199,6 +216,13 @@ cli_reader_add_to_job (CliReader *reader, CliJob *job, GError **error)
       return mill_fail_at (error, "--field");
 
   g_object_set (reader->step, "fields", fields, NULL);
+  if (cli_kafka_is_source (job))
+    return (reader->last_step = cli_kafka_add_steps (reader->kafka, job, reader, error)) != NULL;
+
+  for (char **source = job->arguments; *source; source++)
+    if (!cli_job_set_location (job, reader->step, "source", *source, error))
+      return FALSE;
+  reader->last_step = CLI_READER_NAME;
   mill_transformation_add_step (job->graph, CLI_READER_NAME, reader->step);
-  return TRUE;
+  return cli_kafka_refuse_flags (reader->kafka, job, error);
 }

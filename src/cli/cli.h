@@ -96,6 +96,9 @@ gboolean cli_flags_parse (CliJob *job,
 /* Adds a line to @error on how to get help for @command, which may be NULL. Returns FALSE. */
 gboolean cli_point_to_help (const char *command, GError **error);
 
+/* Fails unless @text only refers to a variable. */
+gboolean cli_flags_check_secret (const char *text, GError **error);
+
 /* Fails if the command line names no source. */
 gboolean cli_flags_require_source (const CliJob *job, GError **error);
 
@@ -116,12 +119,37 @@ typedef struct _CliReader CliReader;
 CliReader *cli_reader_new (CliJob *job, gboolean takes_fields, GError **error);
 void cli_reader_free (CliReader *reader);
 MillStep *cli_reader_get_step (CliReader *reader);
+
+/* Whether the command line has the flag of that setting. */
+gboolean cli_reader_has_flag (const CliReader *reader, const char *setting);
+
+/* Whether it asks for certain columns, or for those of a message. */
 gboolean cli_reader_has_fields (const CliReader *reader);
 
-/* Once the flags are parsed: adds the step to the job's transformation. */
+/* Once the flags are parsed: adds the step to the job's transformation, with those that a topic
+ * needs around it. */
 gboolean cli_reader_add_to_job (CliReader *reader, CliJob *job, GError **error);
 
+/* After that: the name of the step that gives the rows. */
+const char *cli_reader_get_last_step (const CliReader *reader);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CliReader, cli_reader_free)
+
+/* cli-kafka.c: a topic as the reader's source. */
+
+typedef struct _CliKafka CliKafka;
+
+/* Adds its flags to @job. */
+CliKafka *cli_kafka_new (CliJob *job, gboolean gives_rows);
+void cli_kafka_free (CliKafka *kafka);
+gboolean cli_kafka_is_source (const CliJob *job);
+gboolean cli_kafka_adds_columns (const CliKafka *kafka);
+
+/* For another source: fails if any of its flags is given. */
+gboolean cli_kafka_refuse_flags (const CliKafka *kafka, const CliJob *job, GError **error);
+
+/* Adds the reader's step too. Returns the name of the last. */
+const char *cli_kafka_add_steps (CliKafka *kafka, CliJob *job, CliReader *reader, GError **error);
 
 /* cli-output.c: where rows go. */
 

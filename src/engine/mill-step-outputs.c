@@ -55,6 +55,12 @@ mill_step_leads_to_output (MillStep *self)
   return outputs->len > 0;
 }
 
+void
+mill_step_forgo_acknowledging (MillStep *self)
+{
+  mill_step_get_stage (self)->has_lost_rows = TRUE;
+}
+
 char *
 mill_step_dup_published_file (MillStep *self)
 {

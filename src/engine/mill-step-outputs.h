@@ -10,6 +10,10 @@ G_BEGIN_DECLS
  * preview. */
 MILL_INTERNAL gboolean mill_step_leads_to_output (MillStep *self);
 
+/* Says that this run of the source has nothing to acknowledge, so nobody is warned if a later step
+ * stops taking its rows. */
+MILL_INTERNAL void mill_step_forgo_acknowledging (MillStep *self);
+
 /* A numbered file that such a step has published, in this run or an earlier one, or NULL. */
 MILL_INTERNAL char *mill_step_dup_published_file (MillStep *self);
 

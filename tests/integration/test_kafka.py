@@ -8,6 +8,7 @@ from itertools import count
 
 import kafka_client as kafka
 import pytest
+from avro_bytes import encode, record
 from kafka_broker import running_broker
 from kafka_flows import (
     check_a_crash_loses_nothing,
@@ -20,7 +21,8 @@ from kafka_flows import (
     send,
     wait_for,
 )
-from support import rowmill, step, transformation
+from registry_server import Registry, confluent
+from support import read, rowmill, step, transformation
 
 NEVER = 2_000_000_000
 
@@ -245,3 +247,42 @@ def test_sasl(broker, tmp_path, name, password, status):
     assert [row["value"] for row in result.rows] == ([] if status else numbers(0, 2))
     assert ("Authentication failed" in result.err) == (status == 1)
     assert "pw-secret" not in result.err
+
+
+def test_a_topic_in_one_line(broker, tmp_path, name):
+    schema = record(n="int")
+    with Registry() as registry:
+        number = registry.register(f"{name}-value", schema)
+
+        def send_hour(n):
+            message = confluent(number, encode(schema, {"n": n}))
+            broker.send(name, message, timestamp=(4 * 86_400 + n * 3600) * 1000)
+
+        broker.create(name, **{"retention.ms": "-1"})
+        for n in 1, 2, 3:
+            send_hour(n)
+        flags = [f"kafka://{broker.brokers}/{name}", "--registry", registry.url]
+        assert rowmill("json", *flags).rows == [{"n": 1}, {"n": 2}, {"n": 3}]
+        assert rowmill("fields", *flags).out.splitlines()[1:] == ["n,int,n,Integer"]
+        assert read(*flags, "--start=1970-01-05T01:30Z") == [{"n": 2}, {"n": 3}]
+        assert read(*flags, "--start=1970-01-05 04:00", "--timezone=+01:00") == [{"n": 3}]
+        assert read(*flags, "--start=1970-01-06") == []
+
+        rowmill("read", *flags, "-o", tmp_path / "all.avro")
+        assert read(tmp_path / "all.avro") == [{"n": 1}, {"n": 2}, {"n": 3}]
+        for n in 4, 5:
+            send_hour(n)
+            rowmill("read", *flags, "--group", name, "--start=-2", "-o", tmp_path / "new.csv")
+    assert [path.read_text() for path in sorted(tmp_path.glob("new-*"))] == ["n\n3\n4\n", "n\n5\n"]
+
+
+def test_a_password_on_the_command_line_is_a_reference(broker, name):
+    send(broker, ["1"], name)
+    client = ["security.protocol=SASL_PLAINTEXT", "sasl.mechanism=PLAIN", "sasl.username=me"]
+    client += ["sasl.password=${PASSWORD}", "debug=conf,security"]
+    flags = [word for each in client for word in ("-X", each)]
+    flags += [f"kafka://{broker.guarded}/{name}", "--format=json-datum", '--schema-text="int"']
+    assert rowmill("json", *flags, env={"PASSWORD": "right"}).rows == [1]
+    message = rowmill("json", *flags, env={"PASSWORD": "pw-secret"}, status=1).err
+    assert "Authentication failed" in message
+    assert "pw-secret" not in message

@@ -20,13 +20,6 @@ from registry_server import Registry, confluent
 from support import rowmill, step, transformation
 
 
-@pytest.fixture
-def cluster():
-    with kafka.MockCluster() as mock:
-        mock.create("t", 2)
-        yield mock
-
-
 def test_the_columns(cluster, tmp_path):
     headers = [("h", b"first"), ("h", b"last"), ("raw", b"\xff")]
     cluster.send("t", b"v", partition=1, key=b"k", timestamp=86_400_001, headers=headers)
@@ -188,7 +181,9 @@ def test_following_outlasts_a_checkpoint_that_saw_only_a_tombstone(cluster, tmp_
 
 def test_following_shows_rows_before_any_checkpoint(cluster, tmp_path):
     keep = step("Keep", "text-output", file="out.jsonl", format="jsonl")
-    file = flow(tmp_path, cluster, "-", [keep], follow=True, checkpoint_interval=2_000_000_000)
+    datums = {"source_field": "value", "format": "json-datum", "schema_text": '"int"'}
+    then = [step("Decode", "avro-input", pass_through=True, **datums), keep]
+    file = flow(tmp_path, cluster, "-", then, follow=True, checkpoint_interval=2_000_000_000)
     shown = tmp_path / "shown"
     with shown.open("w") as output, running("run", file, stdout=output) as run:
         for n in 1, 2:
