@@ -19,7 +19,7 @@ test_packages=(
 
 integration_packages=(
   python3-venv python3-dev git debhelper fakeroot lintian curl openssh-client libwrap0
-  openjdk-17-jre-headless maven
+  openjdk-17-jre-headless maven postgresql mmdebstrap
 )
 
 bench_packages=(python3 python3-dev python3-venv python3-snappy python3-zstandard time)

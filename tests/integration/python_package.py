@@ -18,7 +18,14 @@ from support import EXAMPLES, TOP
 
 VENV = TOP / "build" / "venv-python"
 PYTHON = VENV / "bin" / "python"
-REQUIREMENTS = ["duckdb==1.5.5", "polars==2.2.0", "pyarrow==27.0.0", "pyspark==4.1.4"]
+REQUIREMENTS = [
+    "adbc-driver-postgresql==1.13.0",
+    "duckdb==1.5.5",
+    "pandas==3.1.2",
+    "polars==2.2.0",
+    "pyarrow==27.0.0",
+    "pyspark==4.1.4",
+]
 
 # Nothing of the build that runs the tests may show through.
 BARE = {

@@ -22,6 +22,7 @@ from avro_bytes import (
     fixed,
     header,
     logical,
+    mapping,
     record,
 )
 from integration.python_package import (
@@ -111,7 +112,9 @@ def test_exact_types(rowmill, pa, tmp_path):
         ("bytes", b"\xff\0", pa.binary(), b"\xff\0"),
         (fixed("F", 2), b"ab", pa.binary(), b"ab"),
         (enum("E", "A", "B"), "B", pa.string(), "B"),
-        (array("int"), [1, 2], pa.string(), "[1,2]"),
+        (array("int"), [1, 2], pa.list_(pa.int32()), [1, 2]),
+        (mapping("int"), {"k": 1}, pa.map_(pa.string(), pa.int32()), [("k", 1)]),
+        (record("In", s="string"), {"s": ""}, pa.struct({"s": pa.string()}), {"s": ""}),
         (decimal(38, 2), -(10**37), pa.decimal128(38, 2), Decimal("-1e35")),
         (decimal(76, 70), -1, pa.decimal256(76, 70), Decimal("-1e-70")),
         (decimal(80, 1), 10**79, pa.string(), "1" + "0" * 78 + ".0"),
@@ -368,10 +371,13 @@ def test_a_fork_and_an_exit_with_a_stream_open(rowmill, tmp_path):
 
 def test_the_manuals_examples(rowmill, tmp_path):
     (tmp_path / "data").symlink_to(EXAMPLES.parent)
-    examples = [each for each in blocks_of("python.md", "python") if "spark" not in each]
+    examples = [
+        each
+        for each in blocks_of("python.md", "python")
+        if "spark" not in each and "adbc" not in each
+    ]
     call(PYTHON, "-c", "\n".join(examples), cwd=tmp_path)
 
-    table = load("pyarrow.parquet").read_table(tmp_path / "orders.parquet")
-    assert table["id"].to_pylist() == list(range(1001, 1013))
-    assert table["total"][0].as_py() == Decimal("29.50")
-    assert table["placed"][0].as_py() == datetime(2026, 3, 2, 8, 14, 7, 120_000, UTC)
+    items = load("pyarrow.parquet").read_table(tmp_path / "items.parquet")
+    assert items.to_pylist()[:2] == [{"id": 1001, "sku": "SENCHA"}, {"id": 1001, "sku": "MUG"}]
+    assert with_pyarrow(rowmill.read(tmp_path / "cities.avro"))[0] == (1002, "Zürich")

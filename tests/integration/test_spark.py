@@ -7,7 +7,7 @@ from decimal import Decimal
 from unittest.mock import patch
 
 import pytest
-from avro_bytes import array, block, container, decimal, encode, header, logical, record
+from avro_bytes import array, block, container, decimal, encode, header, logical, mapping, record
 from integration.python_package import BARE, ORDER_FIELDS, PYTHON, blocks_of, load, write_orders
 from support import EXAMPLES
 
@@ -96,7 +96,7 @@ def test_files_of_different_schemas_share_their_columns(spark, tmp_path):
     for name, data in files.items():
         (tmp_path / name).write_bytes(data)
 
-    frame = read(spark, str(tmp_path), split_size=200)
+    frame = read(spark, str(tmp_path), split_size=200, flatten=True)
     assert frame.dtypes == [
         ("n", "bigint"),
         ("x", "double"),
@@ -137,6 +137,30 @@ def test_types(spark, tmp_path):
         tuple(case[3] for case in cases),
         (None,) * len(cases),
     ]
+
+
+def test_nested_types(spark, tmp_path):
+    time = logical("int", "time-millis")
+    schema = record(
+        r=["null", record("In", t=time, d=decimal(50, 9))],
+        a=array(["null", array(time)]),
+        m=["null", mapping(logical("long", "timestamp-nanos"))],
+        u=["int", "string"],
+        next=["null", "R"],
+    )
+    last = {"r": None, "a": [], "m": None, "u": "x", "next": None}
+    first = {"r": {"t": 1, "d": -1}, "a": [None, [2]], "m": {"k": 3}, "u": 4, "next": last}
+    (tmp_path / "a.avro").write_bytes(container(schema, [first, last]))
+
+    frame = read(spark, str(tmp_path))
+    assert frame.schema.simpleString() == (
+        "struct<r:struct<t:string,d:string>,a:array<array<string>>,m:map<string,bigint>,"
+        "u:struct<int:int,string:string>,next:string>"
+    )
+    one, other = rows_of(frame)
+    assert one[:3] == (("00:00:00.001", "-0.000000001"), [None, ["00:00:00.002"]], {"k": 3})
+    assert (one[3], json.loads(one[4])) == ((4, None), last)
+    assert other == (None, [], None, (None, "x"), None)
 
 
 def test_files_of_datums_are_not_cut(spark, tmp_path):

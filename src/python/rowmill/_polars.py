@@ -14,8 +14,6 @@ from rowmill._errors import SettingsError
 from rowmill._reader import Reader
 from rowmill._request import Request
 
-# With any of these, the field table decides more than which columns there are.
-TABLE_BOUND_SETTINGS = ("druid-spec", "json-style", "on-extra-field", "on-missing-field", "pdi")
 SOURCE_INFO_COLUMNS = 3
 MAX_DECIMAL_DIGITS = 38
 
@@ -50,10 +48,7 @@ def _narrow(reader: Reader, wanted: list[str]) -> tuple[Request, list[str]] | No
     """A request for the same rows with fewer columns, and the names that those have in `reader`."""
     request, names = reader._request, list(reader.types)
     settings = request.settings
-    if (
-        any(name in settings or name in request.locations for name in TABLE_BOUND_SETTINGS)
-        or str(settings.get("field-error")).lower() == "skip"
-    ):
+    if request.has_fixed_table() or str(settings.get("field-error")).lower() == "skip":
         return None
 
     if isinstance(lines := settings.get("fields"), list) and lines:

@@ -17,6 +17,7 @@ Source: TypeAlias = "Location | bytes | bytearray | memoryview | IO[bytes]"
 Fields: TypeAlias = "str | Mapping[str, str] | Iterable[str | Mapping[str, str]]"
 
 MAX_THREADS = 1024
+TABLE_BOUND_SETTINGS = ("druid-spec", "json-style", "on-extra-field", "on-missing-field", "pdi")
 
 
 def list_fields(fields: Fields) -> list[str | Mapping[str, str]]:
@@ -94,6 +95,10 @@ class Request:
 
     def with_settings(self, settings: Mapping[str, object]) -> Request:
         return replace(self, settings={**self.settings, **settings})
+
+    def has_fixed_table(self) -> bool:
+        """Whether a setting makes the field table, or judges the data by the paths that are read."""
+        return any(name in self.settings or name in self.locations for name in TABLE_BOUND_SETTINGS)
 
     def is_read_once(self) -> bool:
         return any(each.is_read_once for each in self.objects.values()) or any(

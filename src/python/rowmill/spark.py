@@ -6,7 +6,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +16,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
 from rowmill import DataError, Reader, SettingsError
+from rowmill._pushdown import push_filters
 from rowmill._request import Request, list_fields
 from rowmill._splits import Split, fix_columns, list_files, narrow, plan_splits
 
@@ -35,6 +36,12 @@ def _parse_number(name: str, text: str, least: int) -> int:
     if not text.isdecimal() or int(text) < least:
         raise SettingsError(f"{name}: {text!r} is not a whole number from {least} on")
     return int(text)
+
+
+def _parse_flag(name: str, text: str) -> bool:
+    if text.lower() not in ("true", "false"):
+        raise SettingsError(f"{name}: {text!r} is neither true nor false")
+    return text.lower() == "true"
 
 
 def _make_absolute(location: str) -> str:
@@ -69,24 +76,43 @@ def _new_request(options: dict[str, str]) -> Request:
 
 def _get_spark_type(kind: pa.DataType) -> pa.DataType:
     """The nearest type that Spark has and that loses nothing."""
+    if pa.types.is_struct(kind):
+        return pa.struct([(each.name, _get_spark_type(each.type)) for each in kind])
+    if pa.types.is_map(kind):
+        return pa.map_(kind.key_type, _get_spark_type(kind.item_type))
+    if pa.types.is_list(kind):
+        return pa.list_(_get_spark_type(kind.value_type))
     if pa.types.is_time(kind) or pa.types.is_decimal256(kind):
         return pa.string()
     if pa.types.is_timestamp(kind):
         return pa.int64() if kind.unit == "ns" else pa.timestamp("us", kind.tz and "UTC")
-    return kind
+    return getattr(kind, "storage_type", kind)
 
 
-def _convert(column: pa.Array, field: pa.Field) -> pa.Array:
+def _convert(column: pa.Array, kind: pa.DataType, name: str) -> pa.Array:
+    """Rowmill's arrays have no offset, so their children can be replaced as they are."""
+    if column.type == kind:
+        return column
+    if pa.types.is_nested(kind):
+        is_struct = pa.types.is_struct(kind)
+        children = [
+            _convert(
+                column.field(n) if is_struct else column.values,
+                kind.field(n).type,
+                f"{name}.{kind.field(n).name}" if is_struct else f"{name}[*]",
+            )
+            for n in range(kind.num_fields)
+        ]
+        buffers = column.buffers()[: kind.num_buffers]
+        return pa.Array.from_buffers(kind, len(column), buffers, children=children)
     if pa.types.is_decimal256(column.type):
         # Arrow's own text has an exponent where the value is small.
         texts = [None if each is None else f"{each:f}" for each in column.to_pylist()]
-        return pa.array(texts, field.type)
+        return pa.array(texts, kind)
     try:
-        return column if column.type == field.type else column.cast(field.type)
+        return column.cast(kind)
     except pa.ArrowInvalid as error:
-        raise DataError(
-            f"{field.name}: {error}; give this field the type Integer or String"
-        ) from None
+        raise DataError(f"{name}: {error}; give this field the type Integer or String") from None
 
 
 @dataclass
@@ -103,22 +129,29 @@ class _SplitReader(DataSourceReader):
         return [InputPartition(split) for split in self.splits]
 
     def read(self, partition: InputPartition) -> Iterator[pa.RecordBatch]:
-        schema = self.schema
-        with pa.RecordBatchReader.from_stream(
-            Reader(narrow(self.request, partition.value))
-        ) as rows:
-            if rows.schema != self.own_schema:
-                raise DataError(
-                    "this split has other columns than load() found; if no file has changed since,"
-                    " give the option schema, or fields with types"
-                )
-            for batch in rows:
-                columns = [_convert(*pair) for pair in zip(batch.columns, schema, strict=True)]
-                yield pa.RecordBatch.from_arrays(columns, schema=schema) if columns else batch
+        schema, rows = self.schema, Reader(narrow(self.request, partition.value))
+        if rows.schema != self.own_schema:
+            raise DataError(
+                "this split has other columns than load() found; if no file has changed since,"
+                " give the option schema, or fields with types"
+            )
+        for batch in rows:
+            pairs = zip(batch.columns, schema, strict=True)
+            columns = [_convert(column, field.type, field.name) for column, field in pairs]
+            yield pa.RecordBatch.from_arrays(columns, schema=schema) if columns else batch
+
+
+class _FilteringReader(_SplitReader):
+    """Spark refuses a reader with this method unless the session has turned pushdown on."""
+
+    def pushFilters(self, filters: list[object]) -> list[object]:
+        self.request = push_filters(self.request, filters)
+        return filters
 
 
 class RowmillDataSource(DataSource):
-    """Takes Avro Input's settings, and `split-size`, `variables`, `timezone` and `threads`."""
+    """Takes Avro Input's settings, `split-size`, `push-filters`, `variables`, `timezone` and
+    `threads`."""
 
     @classmethod
     def name(cls) -> str:
@@ -130,11 +163,13 @@ class RowmillDataSource(DataSource):
         options = {name.lower().replace("_", "-"): text for name, text in self.options.items()}
         split_size = options.pop("split-size", str(DEFAULT_SPLIT_BYTES))
         split_bytes = _parse_number("split-size", split_size, 1)
+        pushes = _parse_flag("push-filters", options.pop("push-filters", "false"))
         request = _new_request(options)
         files = list_files(request)
         request = fix_columns(request, files)
         splits = list(plan_splits(request, files, split_bytes))
-        return _SplitReader(request, pa.schema(Reader(request)), splits)
+        kind = _FilteringReader if pushes else _SplitReader
+        return kind(request, Reader(request).schema, splits)
 
     def schema(self) -> StructType:
         return from_arrow_schema(self._reader.schema, prefer_timestamp_ntz=True)
@@ -145,4 +180,5 @@ class RowmillDataSource(DataSource):
             raise SettingsError(
                 f"the columns are {own}, not {given}; choose them with the option fields"
             )
-        return self._reader
+        # Each query pushes filters of its own.
+        return replace(self._reader)
