@@ -85,6 +85,7 @@ note_rebalance (rd_kafka_t *handle, rd_kafka_resp_err_t code, MillKafkaList *off
   self->offered = rd_kafka_topic_partition_list_copy (offered);
   self->rebalance
       = code == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS ? code : RD_KAFKA_RESP_ERR__REVOKE_PARTITIONS;
+  self->has_share = TRUE;
   rd_kafka_yield (handle);
 }
 
@@ -247,6 +248,7 @@ mill_kafka_client_rebalance (MillKafkaClient *self, const MillKafkaList *partiti
   /* To librdkafka, only NULL answers a revocation, and only a list an assignment. */
   if (!partitions && self->rebalance == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS)
     partitions = none;
+  self->has_share = partitions != NULL;
   self->rebalance = RD_KAFKA_RESP_ERR_NO_ERROR;
   return rd_kafka_assign (self->handle, partitions);
 }
@@ -255,7 +257,8 @@ mill_kafka_client_rebalance (MillKafkaClient *self, const MillKafkaList *partiti
 void
 mill_kafka_client_leave (MillKafkaClient *self)
 {
-  if (!self->is_member)
+  /* The request would wait behind the one to join, for as long as the slowest member takes. */
+  if (!self->has_share)
     return;
 
   const gint64 deadline_ms = g_get_monotonic_time () / 1000 + LEAVE_MS;
@@ -264,6 +267,7 @@ mill_kafka_client_leave (MillKafkaClient *self)
   self->is_member = FALSE;
   if (self->rebalance)
     mill_kafka_client_rebalance (self, NULL);
+  self->has_share = FALSE;
   rd_kafka_error_destroy (rd_kafka_consumer_close_queue (self->handle, events));
   while (!rd_kafka_consumer_closed (self->handle) && g_get_monotonic_time () / 1000 < deadline_ms)
     {

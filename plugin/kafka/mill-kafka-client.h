@@ -30,6 +30,8 @@ typedef struct
   char *trouble;
   rd_kafka_resp_err_t trouble_code;
   gboolean is_member;
+  /* The group has given it a share, perhaps of no partitions, and is not about to give another. */
+  gboolean has_share;
   /* What the group waits for: RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS of those in @offered,
    * RD_KAFKA_RESP_ERR__REVOKE_PARTITIONS, or nothing. */
   rd_kafka_resp_err_t rebalance;

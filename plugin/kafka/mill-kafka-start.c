@@ -108,13 +108,18 @@ mill_kafka_start_locate (MillKafkaClient *client,
   g_autoptr (MillKafkaList) found = mill_kafka_find_offsets (
       client, list, start->kind == MILL_KAFKA_START_TIME ? start->value : RD_KAFKA_OFFSET_BEGINNING,
       error);
+  gboolean is_reached = FALSE;
 
+  /* A partition that is shorter than others has nothing from the offset on. If all are, it is a
+   * gap. */
+  for (int i = 0; i < list->cnt; i++)
+    is_reached |= list->elems[i].offset >= start->value;
   for (int i = 0; found && i < list->cnt; i++)
     {
       int64_t *offset = &list->elems[i].offset;
 
       if (start->kind == MILL_KAFKA_START_OFFSET)
-        *offset = start->value;
+        *offset = is_reached ? MIN (*offset, start->value) : start->value;
       else if (start->kind == MILL_KAFKA_START_LAST)
         *offset = MAX (*offset - start->value, found->elems[i].offset);
       else if (found->elems[i].offset >= 0)

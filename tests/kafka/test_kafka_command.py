@@ -58,6 +58,8 @@ def test_bare_datums(cluster):
         ([], [1, 2, 3, 4, 5]),
         (["--partition", "1"], [4, 5]),
         (["--partition", "0", "--start", "1"], [2, 3]),
+        (["--start", "3"], []),
+        (["--start", "2"], [3]),
         (["--start", "-1"], [3, 5]),
         (["--start=-100"], [1, 2, 3, 4, 5]),
         (["--start", "Latest"], []),
@@ -67,6 +69,10 @@ def test_the_partition_and_the_start(topic, flags, expected):
     topic.send(1, 2, 3)
     topic.send(4, 5, partition=1)
     assert sorted(topic.read(*flags)) == expected
+
+
+def test_an_offset_that_no_partition_has(topic):
+    assert "the partition ends at 0" in rowmill("read", *topic.flags, "--start=9", status=1).err
 
 
 def test_the_columns_of_the_message(topic):
