@@ -43,7 +43,7 @@ mill_field_has_several_records (const MillField *field)
   guint n_records = 0;
 
   for (guint i = 0; field->storage == MILL_STORAGE_UNION && i < field->n_children; i++)
-    n_records += field->children[i]->storage == MILL_STORAGE_STRUCT;
+    n_records += field->children[i]->storage == MILL_STORAGE_STRUCT || field->children[i]->is_json;
   return n_records > 1;
 }
 

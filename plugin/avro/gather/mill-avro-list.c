@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "mill-avro-embedded-json.h"
 #include "mill-avro-list.h"
 #include "mill-avro-value.h"
 #include "mill-message.h"
@@ -124,6 +125,20 @@ add_exact (List *list)
   list->count++;
 }
 
+/* Sets the list's element to a value in JSON text, which may be anything. */
+static gboolean
+parse_embedded (List *list, const MillAvroOrigin *origin, const guint8 *at)
+{
+  MillAvroPrinter *printer = &list->reading->printer;
+
+  list->scratch.size_bytes = 0;
+  mill_avro_print (printer, origin->type, at, &list->scratch);
+  mill_buffer_append_byte (&list->scratch, '\0');
+  if (!printer->fault && !parse_number ((const char *) list->scratch.data, &list->element))
+    printer->fault = _ ("the list has a value that is not a number");
+  return !printer->fault;
+}
+
 static void
 add_number (List *list, const MillAvroOrigin *origin, guint32 mark)
 {
@@ -142,6 +157,11 @@ add_number (List *list, const MillAvroOrigin *origin, guint32 mark)
     }
   if (!origin->type)
     mill_decimal_set_integer (&list->element, mark - 1);
+  else if (mill_avro_type_is_embedded_json (origin->type))
+    {
+      if (!parse_embedded (list, origin, at))
+        return;
+    }
   else if ((*fault = mill_avro_value_take_decimal (origin->type, &at, &list->element)))
     return;
   if (list->field->type != MILL_ROW_NUMBER)
@@ -165,7 +185,13 @@ add_element (List *list, const guint32 *row)
   const MillAvroOrigin *origin;
 
   if (list->column->path->function == MILL_AVRO_LENGTH)
-    list->count++;
+    {
+      /* Text that is not JSON stands as one element, and fails once it is looked at. */
+      origin = find_origin (list, list->reading->column, row);
+      if (origin && origin->type == &mill_avro_json_text_type)
+        get_text (list, list->reading->column, row);
+      list->count++;
+    }
   else if (list->column->path->function == MILL_AVRO_NO_FUNCTION)
     {
       mill_buffer_append_byte (list->out, list->count++ ? ',' : '[');

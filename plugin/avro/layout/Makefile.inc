@@ -18,6 +18,8 @@ plugin_avro_libread_la_SOURCES += \
 	%D%/mill-avro-partition.h \
 	%D%/mill-avro-plan-cache.c \
 	%D%/mill-avro-plan-cache.h \
+	%D%/mill-avro-provenance.c \
+	%D%/mill-avro-provenance.h \
 	%D%/mill-avro-queries.c \
 	%D%/mill-avro-queries.h \
 	%D%/mill-avro-schema-set.c \

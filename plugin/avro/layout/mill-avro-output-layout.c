@@ -5,6 +5,7 @@
 #include "mill-avro-discovery.h"
 #include "mill-avro-nesting.h"
 #include "mill-avro-output-layout.h"
+#include "mill-avro-remember.h"
 #include "mill-convert.h"
 #include "mill-fail.h"
 #include "mill-message.h"
@@ -94,8 +95,8 @@ mill_avro_output_layout_free (MillAvroOutputLayout *output)
   g_free (output);
 }
 
-static gboolean
-has_type (const MillAvroOutputLayout *output, guint column)
+gboolean
+mill_avro_output_layout_has_type (const MillAvroOutputLayout *output, guint column)
 {
   return !output->has_default_columns && *get_cell (output, column, "type");
 }
@@ -111,7 +112,7 @@ gboolean
 mill_avro_output_layout_needs_schema (const MillAvroOutputLayout *output)
 {
   for (guint i = 0; i < output->lines->len; i++)
-    if (!has_type (output, i) || is_date_with_time (output, i))
+    if (!mill_avro_output_layout_has_type (output, i) || is_date_with_time (output, i))
       return TRUE;
   return output->has_default_columns;
 }
@@ -189,7 +190,7 @@ new_naturals (MillAvroOutputLayout *output, gboolean allow_missing, GError **err
     return NULL;
   for (guint i = 0; i < naturals->len; i++)
     g_array_index (naturals, MillAvroNatural, i).may_nest
-        = !output->options->flatten && !has_type (output, i);
+        = !output->options->flatten && !mill_avro_output_layout_has_type (output, i);
   mill_avro_nest_columns (output->schemas, output->projection, naturals, output->step);
 
   output->type_sources = g_new0 (const char *, naturals->len);
@@ -197,7 +198,7 @@ new_naturals (MillAvroOutputLayout *output, gboolean allow_missing, GError **err
     {
       const MillAvroNatural *natural = &g_array_index (naturals, MillAvroNatural, i);
 
-      if (has_type (output, i))
+      if (mill_avro_output_layout_has_type (output, i))
         continue;
       output->type_sources[i] = natural->widest;
       mill_avro_warn_of_clash (output->schemas,
@@ -317,6 +318,28 @@ mill_avro_output_layout_fix (MillAvroOutputLayout *output,
   return naturals != NULL;
 }
 
+gboolean
+mill_avro_output_layout_fix_datums (MillAvroOutputLayout *output,
+                                    const GPtrArray *header,
+                                    MillLayout *layout)
+{
+  const GPtrArray *schemas = output->schemas->schemas;
+  MillField *field = output->has_default_columns && !output->options->discovery && schemas->len == 1
+                             && mill_layout_get_n_fields (layout) == 0
+                         ? mill_avro_remember_datums (schemas->pdata[0], header)
+                         : NULL;
+
+  if (!field)
+    return FALSE;
+  output->layout = mill_layout_ref (layout);
+  output->has_default_columns = FALSE;
+  output->gives_datums = TRUE;
+  mill_avro_projection_add (output->projection, g_new0 (MillAvroPath, 1),
+                            MILL_AVRO_WHOLE | MILL_AVRO_ENCODED, NULL);
+  mill_layout_add (layout, field);
+  return TRUE;
+}
+
 /* Whether the default column for @entry holds @natural's values. */
 static gboolean
 has_column_for (const MillAvroOutputLayout *output,
@@ -398,6 +421,12 @@ mill_avro_output_layout_check_schema (const MillAvroOutputLayout *output,
 {
   if (mill_avro_schema_set_contains (output->schemas, schema))
     return TRUE;
+  if (output->gives_datums)
+    {
+      g_set_error_literal (error, MILL_ERROR, MILL_ERROR_FAILED,
+                           _ ("its schema is not the one that it had when the run began"));
+      return FALSE;
+    }
   if (output->has_default_columns && !check_default_columns (output, schema, error))
     return FALSE;
   return !output->options->discovery || check_discovered (output, schema, error);

@@ -28,6 +28,7 @@ typedef struct
   GHashTable *columns;
   MillLayout *layout;
   guint first_column;
+  gboolean gives_datums;
 } MillAvroOutputLayout;
 
 /* Parses the field table. The arguments must outlive the result. Errors are MILL_ERROR_SETTINGS. */
@@ -46,6 +47,16 @@ gboolean mill_avro_output_layout_fix (MillAvroOutputLayout *output,
                                       gboolean may_change,
                                       MillLayout *layout,
                                       GError **error);
+
+/* In the place of that, where there is one schema and no field table: fixes one column, of each
+ * record's bytes, which remembers the schema and a container's @header. Returns FALSE, and does
+ * nothing, if that cannot be. */
+gboolean mill_avro_output_layout_fix_datums (MillAvroOutputLayout *output,
+                                             const GPtrArray *header,
+                                             MillLayout *layout);
+
+/* Whether the field table gives @column a Type. */
+gboolean mill_avro_output_layout_has_type (const MillAvroOutputLayout *output, guint column);
 
 /* A MILL_ERROR_FAILED if the fixed columns, which nobody chose, would lose something of @schema. It
  * may have come later than they did, or from a file that was replaced since. */

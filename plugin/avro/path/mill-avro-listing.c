@@ -148,17 +148,6 @@ goes_by_type (const Lister *lister, const MillAvroType *type)
   return n_values > 1;
 }
 
-static gboolean
-has_several_records (const MillAvroType *type)
-{
-  guint n_records = 0;
-
-  for (guint i = 0; i < type->n_members; i++)
-    n_records += type->branches[i]->kind == MILL_AVRO_RECORD
-                 && mill_avro_type_is_container (type->branches[i]);
-  return n_records > 1;
-}
-
 static void
 open_record (Lister *lister, Node *node, const MillAvroType *type)
 {
@@ -179,7 +168,7 @@ open_union (Lister *lister, Node *node, const MillAvroType *type, gboolean may_d
 {
   const gboolean by_type = may_descend && goes_by_type (lister, type);
 
-  if (may_descend && !by_type && has_several_records (type))
+  if (may_descend && !by_type && type->declared->n_record_branches > 1)
     add_child (node, MILL_BRANCH_MEMBER, NULL, NULL, &branch_name);
   for (guint i = 0; i < type->n_members; i++)
     if (!by_type)

@@ -21,6 +21,8 @@ typedef enum
   /* `@index` and `@key` */
   MILL_AVRO_PATH_AT_INDEX,
   MILL_AVRO_PATH_AT_KEY,
+  /* `json()`, after which the steps go into the JSON text that a string or bytes holds. */
+  MILL_AVRO_PATH_JSON,
 } MillAvroPathSegmentKind;
 
 typedef enum

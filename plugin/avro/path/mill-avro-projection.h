@@ -23,6 +23,8 @@ typedef enum
   MILL_AVRO_NO_RECORDS = 1 << 1,
   /* The JSON text of the whole root, even of a string or null. */
   MILL_AVRO_WHOLE = 1 << 2,
+  /* With WHOLE: its bytes as they are, and not its text. */
+  MILL_AVRO_ENCODED = 1 << 3,
 } MillAvroWantFlags;
 
 typedef struct

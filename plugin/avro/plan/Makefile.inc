@@ -1,5 +1,6 @@
 plugin_avro_libread_la_SOURCES += \
 	%D%/mill-avro-compile-branch.c \
+	%D%/mill-avro-compile-json.c \
 	%D%/mill-avro-compile-tree.c \
 	%D%/mill-avro-compile.c \
 	%D%/mill-avro-compiler-private.h \

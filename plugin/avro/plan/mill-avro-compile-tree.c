@@ -40,6 +40,7 @@ add_slot (MillAvroEmitter *emitter, const MillAvroType *type, gboolean is_option
     .type = type,
     .is_always = !is_optional && !emitter->is_conditional,
     .is_json = field->is_json || mill_avro_type_is_container (type),
+    .branch_name = type == emitter->branch ? emitter->branch_name : NULL,
     .tag
     = field->tags ? (guint8) mill_avro_node_find (target.node, mill_avro_type_get_label (type)) : 0,
   };
@@ -190,7 +191,14 @@ compile_union (MillAvroEmitter *emitter, const MillAvroType *type, Target target
 
   for (guint i = 0; i < type->n_members; i++)
     if (type->branches[i]->kind != MILL_AVRO_NULL)
-      cases[i].routine = compile_routine (emitter, type->branches[i], target);
+      {
+        MillAvroEmitter branch
+            = { emitter->compiler, .level = emitter->level, .is_conditional = TRUE };
+
+        mill_avro_emit_branch (&branch, type, i);
+        compile_node (&branch, type->branches[i], target);
+        cases[i].routine = mill_avro_emit_finish (&branch);
+      }
   mill_avro_emit_union (emitter, type, cases);
 }
 
@@ -207,7 +215,11 @@ compile_node (MillAvroEmitter *emitter, const MillAvroType *type, Target target)
   else if (value)
     compile_single (emitter, type, value, target);
   else if (type->is_implicit)
-    compile_node (emitter, type->branches[0], target);
+    {
+      mill_avro_emit_branch (emitter, type, 0);
+      compile_node (emitter, type->branches[0], target);
+      emitter->branch = NULL;
+    }
   else if (type->kind == MILL_AVRO_UNION)
     compile_union (emitter, type, target);
   else if (type->kind == MILL_AVRO_CONSTANT)

@@ -112,6 +112,8 @@ get_rule (MillAvroCompiler *compiler, const MillAvroPathSegment *step)
 static void
 add_origin (MillAvroEmitter *emitter, MillAvroWant want, MillAvroOrigin origin)
 {
+  origin.is_encoded = (get_column (emitter, want)->flags & MILL_AVRO_ENCODED) != 0;
+  origin.branch_name = origin.type == emitter->branch ? emitter->branch_name : NULL;
   emitter->compiler->reaches[want.column].has_arrived = TRUE;
   mill_avro_compiler_add_origin (emitter->compiler, want.column, origin);
 }
@@ -175,6 +177,19 @@ compile_routine (MillAvroEmitter *parent, const MillAvroType *type, GArray *want
   if (!wants)
     return mill_avro_compiler_get_skip (parent->compiler, type);
   mill_avro_compile (&emitter, type, wants);
+  return mill_avro_emit_finish (&emitter);
+}
+
+/* The same for a branch of the union @type. */
+static const MillAvroRoutine *
+compile_branch (MillAvroEmitter *parent, const MillAvroType *type, guint index, GArray *wants)
+{
+  MillAvroEmitter emitter = { parent->compiler, .level = parent->level, .is_conditional = TRUE };
+
+  if (!wants)
+    return mill_avro_compiler_get_skip (parent->compiler, type->branches[index]);
+  mill_avro_emit_branch (&emitter, type, index);
+  mill_avro_compile (&emitter, type->branches[index], wants);
   return mill_avro_emit_finish (&emitter);
 }
 
@@ -353,7 +368,8 @@ group_element (MillAvroEmitter *emitter,
   gint64 index;
 
   note_dead_end (emitter, want, type);
-  if (get_column (emitter, want)->flags & MILL_AVRO_ONLY_FIELDS)
+  if ((get_column (emitter, want)->flags & MILL_AVRO_ONLY_FIELDS)
+      || step->kind == MILL_AVRO_PATH_JSON)
     return;
 
   if (step->parts)
@@ -545,13 +561,16 @@ may_have_member (const MillAvroType *type, const char *name)
          || (only->kind == MILL_AVRO_RECORD && mill_avro_type_find_member (only, name) >= 0);
 }
 
-/* Whether @want takes a value of @type as a whole, in a pass of its own: for a nested column, or
- * for the name of its branch. */
+/* Whether @want takes a value of @type as a whole, in a pass of its own: for a nested column, for
+ * the name of its branch, or for the JSON text that it holds. */
 static gboolean
 takes_own_pass (const MillAvroEmitter *emitter, const MillAvroType *type, MillAvroWant want)
 {
   const MillAvroPathSegment *step = get_step (emitter, want);
 
+  if (step && step->kind == MILL_AVRO_PATH_JSON)
+    return (type->kind == MILL_AVRO_STRING || type->kind == MILL_AVRO_BYTES)
+           && (type->logical == MILL_AVRO_PLAIN || type->logical == MILL_AVRO_TEXT);
   return step ? step->names_branch && !may_have_member (type, step->key)
               : get_column (emitter, want)->tree != NULL;
 }
@@ -570,10 +589,12 @@ static void
 compile_own_passes (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants)
 {
   g_autoptr (GArray) others = NULL;
+  g_autoptr (GArray) in_json = NULL;
 
   for (guint i = 0; i < wants->len; i++)
     {
       const MillAvroWant want = get_want (wants, i);
+      const MillAvroPathSegment *step = get_step (emitter, want);
       MillAvroEmitter peek = { emitter->compiler, .level = emitter->level,
                                .is_conditional = emitter->is_conditional };
 
@@ -582,9 +603,14 @@ compile_own_passes (MillAvroEmitter *emitter, const MillAvroType *type, GArray *
           add_want (&others, want, 0);
           continue;
         }
-      if (get_step (emitter, want))
+      if (step && step->kind == MILL_AVRO_PATH_JSON)
+        {
+          add_want (&in_json, want, 1);
+          continue;
+        }
+      if (step)
         mill_avro_compile_branch_name (&peek, type, want.column);
-      else if (others || i + 1 < wants->len)
+      else if (others || in_json || i + 1 < wants->len)
         mill_avro_compile_tree (&peek, type, want.column);
       else
         {
@@ -593,6 +619,8 @@ compile_own_passes (MillAvroEmitter *emitter, const MillAvroType *type, GArray *
         }
       mill_avro_emit (emitter, MILL_AVRO_OP_PEEK)->routine = mill_avro_emit_finish (&peek);
     }
+  if (in_json)
+    mill_avro_compile_json (emitter, in_json);
   mill_avro_compile (emitter, type, others);
 }
 
@@ -609,7 +637,9 @@ compile_union (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants
 
       if (!optional)
         {
+          mill_avro_emit_branch (emitter, type, 0);
           mill_avro_compile (emitter, type->branches[0], own);
+          emitter->branch = NULL;
           return;
         }
       if (!has_own_pass (emitter, optional, own))
@@ -636,7 +666,7 @@ compile_union (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants
       if (type->branches[i]->kind == MILL_AVRO_NULL)
         split_wants (emitter, type->branches[i], own, NULL, NULL);
       else
-        cases[i].routine = compile_routine (emitter, type->branches[i], own);
+        cases[i].routine = compile_branch (emitter, type, i, own);
     }
   mill_avro_emit_union (emitter, type, cases);
 }
@@ -645,10 +675,9 @@ static void
 compile_container (MillAvroEmitter *emitter,
                    const MillAvroType *type,
                    GArray *ending,
-                   GArray *going_on,
-                   gboolean is_json)
+                   GArray *going_on)
 {
-  const guint32 slot = add_slot (emitter, ending, type, FALSE, is_json);
+  const guint32 slot = add_slot (emitter, ending, type, FALSE, mill_avro_type_is_container (type));
 
   if (ending)
     mill_avro_emit (emitter, MILL_AVRO_OP_MARK)->slot = slot;
@@ -665,7 +694,16 @@ compile_container (MillAvroEmitter *emitter,
 void
 mill_avro_compile_whole (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants)
 {
-  compile_container (emitter, type, wants, NULL, TRUE);
+  const guint32 slot = add_slot (emitter, wants, type, FALSE, TRUE);
+
+  mill_avro_emit_new_slot (emitter);
+  mill_avro_emit (emitter, MILL_AVRO_OP_MARK)->slot = slot;
+  mill_avro_emit_skip (emitter, type);
+
+  MillAvroOp *op = mill_avro_emit (emitter, MILL_AVRO_OP_SPAN);
+
+  op->slot = slot;
+  op->size = 1;
 }
 
 void
@@ -689,7 +727,7 @@ mill_avro_compile (MillAvroEmitter *emitter, const MillAvroType *type, GArray *w
     {
       split_wants (emitter, type, wants, &ending, &going_on);
       if (type->kind > MILL_AVRO_ENUM)
-        compile_container (emitter, type, ending, going_on, mill_avro_type_is_container (type));
+        compile_container (emitter, type, ending, going_on);
       else if (type->kind != MILL_AVRO_NULL)
         mill_avro_emit_value (emitter, type, add_slot (emitter, ending, type, FALSE, FALSE));
     }

@@ -68,6 +68,9 @@ typedef struct
   guint depth;
   guint max_depth;
   gsize unchecked_bytes;
+  /* The branch that it is compiling of a union of several records, and its name; or NULL. */
+  const MillAvroType *branch;
+  const char *branch_name;
 } MillAvroEmitter;
 
 gpointer mill_avro_compiler_keep (MillAvroCompiler *compiler, gpointer memory);
@@ -92,6 +95,9 @@ void mill_avro_emit_value (MillAvroEmitter *emitter, const MillAvroType *type, g
 void mill_avro_emit_skip (MillAvroEmitter *emitter, const MillAvroType *type);
 void mill_avro_emit_enter (MillAvroEmitter *emitter);
 
+/* What follows is that branch of the union @type. */
+void mill_avro_emit_branch (MillAvroEmitter *emitter, const MillAvroType *type, guint index);
+
 /* A slot in the emitter's level, which the caller has an operation mark. */
 guint32 mill_avro_emit_new_slot (MillAvroEmitter *emitter);
 
@@ -109,6 +115,9 @@ void mill_avro_emit_constant (MillAvroEmitter *emitter,
 /* Finishes @element, and runs it for each item of a collection, in a new row of its level. */
 void mill_avro_emit_expansion (MillAvroEmitter *emitter, MillAvroEmitter *element);
 
+/* For an operation that fills the rows of @level in another way. */
+void mill_avro_emit_note_link (MillAvroEmitter *emitter, guint level);
+
 /* The routine that passes over @type. It may be empty until mill_avro_compiler_write_skips(). */
 const MillAvroRoutine *mill_avro_compiler_get_skip (MillAvroCompiler *compiler,
                                                     const MillAvroType *type);
@@ -118,7 +127,7 @@ void mill_avro_compiler_write_skips (MillAvroCompiler *compiler);
  */
 void mill_avro_compile (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants);
 
-/* The same, where the columns want the value's JSON text whatever it is. */
+/* The same, where the columns want the value's JSON text or its bytes, whatever it is.  */
 void mill_avro_compile_whole (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants);
 
 /* Passes over a value of @type, and marks its parts for the tree of @column. */
@@ -128,6 +137,10 @@ void mill_avro_compile_tree (MillAvroEmitter *emitter, const MillAvroType *type,
  */
 void
 mill_avro_compile_branch_name (MillAvroEmitter *emitter, const MillAvroType *type, guint column);
+
+/* Marks what @wants, which are past their `json()`, ask for in a string or bytes. It passes
+ * nothing. */
+void mill_avro_compile_json (MillAvroEmitter *emitter, const GArray *wants);
 
 /* The type of a map's keys. */
 extern const MillAvroType mill_avro_key_type;

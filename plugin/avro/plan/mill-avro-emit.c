@@ -30,7 +30,9 @@ mill_avro_compiler_new_cases (MillAvroCompiler *compiler, const MillAvroType *ty
 const MillField *
 mill_avro_compiler_add_origin (MillAvroCompiler *compiler, guint number, MillAvroOrigin origin)
 {
-  if (origin.is_json)
+  if (origin.is_encoded)
+    origin.field = mill_field_new ("", MILL_STORAGE_BINARY);
+  else if (origin.is_json)
     origin.field = mill_field_new ("", MILL_STORAGE_UTF8);
   else if (!origin.type)
     origin.field = mill_field_new ("", MILL_STORAGE_INT64);
@@ -85,6 +87,18 @@ mill_avro_emit_enter (MillAvroEmitter *emitter)
   emitter->max_depth = MAX (emitter->max_depth, emitter->depth);
 }
 
+void
+mill_avro_emit_branch (MillAvroEmitter *emitter, const MillAvroType *type, guint index)
+{
+  const MillAvroType *branch = type->branches[index];
+
+  if (type->declared->n_record_branches < 2 || branch->kind != MILL_AVRO_RECORD
+      || branch->logical != MILL_AVRO_PLAIN)
+    return;
+  emitter->branch = branch;
+  emitter->branch_name = mill_avro_union_get_branch_name (type, index);
+}
+
 static void
 note_marked (MillAvroEmitter *emitter, guint32 slot)
 {
@@ -136,6 +150,15 @@ mill_avro_emit_constant (MillAvroEmitter *emitter,
 }
 
 void
+mill_avro_emit_note_link (MillAvroEmitter *emitter, guint level)
+{
+  const guint32 slot = emitter->compiler->plan->tables[level].link_slot;
+
+  note_marked (emitter, slot);
+  note_marked (emitter, slot + 1);
+}
+
+void
 mill_avro_emit_expansion (MillAvroEmitter *emitter, MillAvroEmitter *element)
 {
   const MillAvroTable *table = &emitter->compiler->plan->tables[element->level];
@@ -145,8 +168,7 @@ mill_avro_emit_expansion (MillAvroEmitter *emitter, MillAvroEmitter *element)
   routine->table = table;
   op->routine = routine;
   op->size = element->level;
-  note_marked (emitter, table->link_slot);
-  note_marked (emitter, table->link_slot + 1);
+  mill_avro_emit_note_link (emitter, element->level);
 }
 
 const MillAvroType *

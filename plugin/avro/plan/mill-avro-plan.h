@@ -43,7 +43,8 @@ typedef enum
   MILL_AVRO_OP_END = MILL_AVRO_OP_VALUE (MILL_AVRO_N_SHAPES, 0, 0),
   /* Fails if the scan is past the end. */
   MILL_AVRO_OP_CHECK,
-  /* Marks @slot. SPAN then notes how long the value was. */
+  /* Marks @slot. SPAN then notes how long the value was; with a @size, it also marks its end in the
+   * next slot. */
   MILL_AVRO_OP_MARK,
   MILL_AVRO_OP_SPAN,
   /* Runs the one of @size @cases that the union's branch number names. */
@@ -59,6 +60,8 @@ typedef enum
   MILL_AVRO_OP_PEEK,
   /* Runs @routine over the plan's constants, from offset @size. */
   MILL_AVRO_OP_CONSTANT,
+  /* Marks what @json wants of the text in a string or bytes, and goes back. */
+  MILL_AVRO_OP_JSON,
   MILL_AVRO_OP_FAIL,
 } MillAvroOpCode;
 
@@ -74,6 +77,30 @@ typedef struct
   const guint32 *slots;
   guint n_slots;
 } MillAvroCase;
+
+/* A value in JSON text, at the end of some keys. */
+typedef struct
+{
+  const MillAvroPathSegment *steps;
+  guint n_steps;
+  guint32 slot;
+  gboolean is_whole_text;
+} MillAvroJsonTarget;
+
+/* What is wanted of JSON text; or of each element of the array or object in it that @steps lead to,
+ * which has a row in the level @number. */
+typedef struct _MillAvroJsonLevel
+{
+  const MillAvroPathSegment *steps;
+  guint n_steps;
+  guint number;
+  const MillAvroJsonTarget *targets;
+  guint n_targets;
+  const struct _MillAvroJsonLevel *inner;
+  guint n_inner;
+  /* Marks a text that is not JSON. */
+  guint32 fault_slot;
+} MillAvroJsonLevel;
 
 typedef struct
 {
@@ -91,7 +118,11 @@ typedef struct
   guint32 operand;
   const MillAvroType *type;
   const MillAvroRoutine *routine;
-  const MillAvroCase *cases;
+  union
+  {
+    const MillAvroCase *cases;
+    const MillAvroJsonLevel *json;
+  };
 } MillAvroOp;
 
 #define MILL_AVRO_NO_SLOT G_MAXUINT32
@@ -126,6 +157,10 @@ typedef struct
   /* It is marked in every row of its table but row 0. */
   gboolean is_always;
   gboolean is_json;
+  /* It is the whole root, and is wanted as its bytes. The next slot marks their end. */
+  gboolean is_encoded;
+  /* For the JSON text of one of a union's several records: the name of its branch. */
+  const char *branch_name;
   /* Its branch among the tags of its column, or 0. */
   guint8 tag;
   /* The column that holds it as it is; NULL for the record of a nested column. */

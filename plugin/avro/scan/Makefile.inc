@@ -1,5 +1,6 @@
 plugin_avro_libread_la_SOURCES += \
 	%D%/mill-avro-lockstep.c \
+	%D%/mill-avro-scan-json.c \
 	%D%/mill-avro-scan-private.h \
 	%D%/mill-avro-scan.c \
 	%D%/mill-avro-scan.h \

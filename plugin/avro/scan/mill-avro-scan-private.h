@@ -95,6 +95,10 @@ gsize mill_avro_scan_step (MillAvroScan *scan,
                            gsize at,
                            guint32 *row);
 
+/* Runs MILL_AVRO_OP_JSON on the scan's lane. Text that is not JSON is no failure here. */
+gboolean
+mill_avro_scan_json (MillAvroScan *scan, const MillAvroJsonLevel *level, gsize at, guint32 *row);
+
 void mill_avro_scan_grow_table (MillBuffer *table, gsize n_bytes);
 
 static inline guint32 *

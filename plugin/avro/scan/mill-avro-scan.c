@@ -299,6 +299,8 @@ run_compound (MillAvroScan *scan, const MillAvroOp *op, gsize at, guint32 *row, 
       return at;
     case MILL_AVRO_OP_SPAN:
       scan->longest_bytes = MAX (scan->longest_bytes, at - row[op->slot]);
+      if (op->size)
+        row[op->slot + 1] = (guint32) at;
       return at;
     case MILL_AVRO_OP_UNION:
       at = read_long (scan, at, &branch);
@@ -318,6 +320,8 @@ run_compound (MillAvroScan *scan, const MillAvroOp *op, gsize at, guint32 *row, 
       return peek (scan, op, at, row, depth);
     case MILL_AVRO_OP_CONSTANT:
       return pass_constant (scan, op, at, row, depth);
+    case MILL_AVRO_OP_JSON:
+      return mill_avro_scan_json (scan, op->json, at, row) ? at : scan->failed_at;
     default:
       return scan->failed_at;
     }
@@ -570,4 +574,5 @@ mill_avro_scan_clear (MillAvroScan *scan)
   for (guint i = 0; i < scan->n_tables; i++)
     mill_buffer_clear (&scan->tables[i]);
   g_free (scan->tables);
+  mill_json_reader_clear (&scan->json);
 }

@@ -51,6 +51,7 @@ typedef struct _MillAvroScan
   /*< private >*/
   gsize constants_at;
   gsize failed_at;
+  MillJsonReader json;
   MillAvroScanCursor *lane;
   gboolean (*run_in_lockstep) (struct _MillAvroScan *scan, MillAvroScanCursor *lanes, gint64 count);
 } MillAvroScan;

@@ -1,4 +1,6 @@
 plugin_avro_libschema_la_SOURCES += \
+	%D%/mill-avro-embedded-json.c \
+	%D%/mill-avro-embedded-json.h \
 	%D%/mill-avro-logical.c \
 	%D%/mill-avro-logical.h \
 	%D%/mill-avro-remember.c \

@@ -80,8 +80,8 @@ are_alike (const MillAvroType *a, const MillAvroType *b, GHashTable *pairs, guin
   a = a->declared, b = b->declared;
   if (a == b || g_hash_table_lookup (pairs, a) == b)
     return TRUE;
-  if (depth > MILL_LIMIT_DOCUMENT_DEPTH || a->kind != b->kind || a->n_members != b->n_members
-      || g_strcmp0 (a->full_name, b->full_name) != 0
+  if (depth > MILL_LIMIT_DOCUMENT_DEPTH || a->kind != b->kind || a->logical != b->logical
+      || a->n_members != b->n_members || g_strcmp0 (a->full_name, b->full_name) != 0
       || (a->name && !g_hash_table_insert (pairs, (gpointer) a, (gpointer) b))
       || !have_same_attributes (a->json, b->json, get_structural_keys (a)))
     return FALSE;
@@ -97,6 +97,14 @@ are_alike (const MillAvroType *a, const MillAvroType *b, GHashTable *pairs, guin
   return !a->item || are_alike (a->item, b->item, pairs, depth + 1);
 }
 
+gboolean
+mill_avro_types_are_alike (const MillAvroType *a, const MillAvroType *b)
+{
+  g_autoptr (GHashTable) pairs = g_hash_table_new (NULL, NULL);
+
+  return are_alike (a, b, pairs, 0);
+}
+
 /* The name of a type that the text has already, or NULL. */
 static const char *
 find_name (Writer *writer, const MillAvroType *type)
@@ -105,10 +113,7 @@ find_name (Writer *writer, const MillAvroType *type)
 
   if (name || !g_hash_table_lookup_extended (writer->types, type->full_name, &name, &namesake))
     return name;
-
-  g_autoptr (GHashTable) pairs = g_hash_table_new (NULL, NULL);
-
-  if (!are_alike (type, namesake, pairs, 0))
+  if (!mill_avro_types_are_alike (type, namesake))
     return NULL;
   g_hash_table_insert (writer->names, (gpointer) type, name);
   return name;

@@ -16,4 +16,7 @@ char *mill_avro_type_to_text (const MillAvroType *type, gsize max_bytes);
  * With @adds_null, the type is a union with null. */
 char *mill_avro_field_to_text (const MillAvroField *field, gboolean adds_null, gsize max_bytes);
 
+/* Whether the two have the same names, structure and attributes. */
+gboolean mill_avro_types_are_alike (const MillAvroType *a, const MillAvroType *b);
+
 G_END_DECLS
