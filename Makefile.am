@@ -57,6 +57,7 @@ include plugin/Makefile.inc
 include plugin/avro/Makefile.inc
 include plugin/basic/Makefile.inc
 include plugin/kafka/Makefile.inc
+include plugin/parquet/Makefile.inc
 include ui/Makefile.inc
 include data/Makefile.inc
 include tests/Makefile.inc

@@ -57,6 +57,34 @@ AS_IF([test "$enable_kafka" != no], [
 ])
 AM_CONDITIONAL([WITH_KAFKA], [test "$enable_kafka" = yes])
 
+AC_ARG_WITH([parquet],
+  [AS_HELP_STRING([--with-parquet@<:@=DIR@:>@],
+    [build Parquet output, with the libparquet under the prefix DIR or in pyarrow's folder DIR
+     (default: build it if pkg-config finds libparquet)])])
+AS_CASE([$with_parquet],
+  [no], [],
+  [yes | ""], [
+    PKG_CHECK_MODULES([PARQUET], [parquet >= 20 arrow], [with_parquet=yes],
+      [AS_IF([test "$with_parquet" = yes], [AC_MSG_ERROR([libparquet is missing.])])
+       with_parquet=no])
+  ], [
+    AC_MSG_CHECKING([for libparquet in $with_parquet])
+    parquet_dir=$(cd "$with_parquet" && pwd)
+    parquet_library=
+    dnl A wheel has its libraries at the top, and only under their versioned names.
+    for each in "$parquet_dir"/libparquet.so* "$parquet_dir"/lib*/libparquet.so*; do
+      test -z "$parquet_library" && test -f "$each" && parquet_library=$each
+    done
+    AS_IF([test -z "$parquet_library" || test ! -f "$parquet_dir/include/parquet/arrow/writer.h"],
+      [AC_MSG_ERROR([$with_parquet lacks libparquet.so or include/parquet.])])
+    AC_MSG_RESULT([$parquet_library])
+    parquet_libdir=${parquet_library%/*}
+    parquet_suffix=${parquet_library##*/libparquet}
+    PARQUET_CFLAGS="-I$parquet_dir/include"
+    PARQUET_LIBS="-L$parquet_libdir -Wl,-rpath,$parquet_libdir -l:libparquet$parquet_suffix -l:libarrow$parquet_suffix"
+  ])
+AM_CONDITIONAL([WITH_PARQUET], [test "$with_parquet" != no])
+
 AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 AM_CONDITIONAL([HOST_X86_64], [test "$host_cpu" = x86_64])
 

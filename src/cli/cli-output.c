@@ -8,7 +8,7 @@
 #include "mill-location.h"
 #include "mill-message.h"
 #include "mill-output-step.h"
-#include "mill-plugin.h"
+#include "mill-plugin-private.h"
 #include "mill-step-settings.h"
 
 #define WRITER_NAME "write"
@@ -38,7 +38,7 @@ cli_output_add_to_flag (CliJob *job)
 {
   cli_flags_add_text (
       job, "to", &job->to, _ ("FORMAT"),
-      _ ("One of: table, csv, tsv, jsonl, avro, null. The default is table on a terminal, else csv."));
+      _ ("One of: table, csv, tsv, jsonl, avro, parquet, null. The default is table on a terminal, else csv."));
   cli_flags_add (
       job, &(GOptionEntry){
                "for-spreadsheet", 0, 0, G_OPTION_ARG_NONE, &job->for_spreadsheet,
@@ -82,11 +82,17 @@ try_step (const char *id, const char *wanted, Choice *choice)
   return FALSE;
 }
 
+static char *
+dup_likely_id (const char *wanted)
+{
+  return g_strconcat (wanted + (*wanted == '.'), "-output", NULL);
+}
+
 /* The likely steps are asked first, since asking a step loads its module. */
 static gboolean
 find_step (const char *wanted, Choice *choice)
 {
-  g_autofree char *likely = g_strconcat (wanted + (*wanted == '.'), "-output", NULL);
+  g_autofree char *likely = dup_likely_id (wanted);
   g_autoptr (GPtrArray) steps = NULL;
 
   if (try_step (TEXT_STEP_ID, wanted, choice) || try_step (likely, wanted, choice))
@@ -127,6 +133,16 @@ fail_on_format (const CliJob *job, GError **error)
                     extensions->str);
 }
 
+/* Fails if the format's step is one that this build lacks. */
+static gboolean
+explain_missing_step (const char *wanted, GError **error)
+{
+  g_autofree char *id = dup_likely_id (wanted);
+  g_autoptr (MillStep) step = NULL;
+
+  return !mill_plugin_is_optional_step (id) || (step = mill_plugin_new_step (id, error));
+}
+
 /* In lower case, as try_step() takes it. */
 static char *
 dup_wanted (const CliJob *job)
@@ -146,7 +162,7 @@ choose (const CliJob *job, Choice *choice, GError **error)
   if (g_str_equal (wanted, null_format.name))
     *choice = (Choice){ &null_format, mill_plugin_new_step ("dummy", error) };
   else if (!find_step (wanted, choice))
-    return fail_on_format (job, error);
+    return explain_missing_step (wanted, error) && fail_on_format (job, error);
 
   if (!choice->step)
     return FALSE;

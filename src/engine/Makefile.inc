@@ -28,6 +28,7 @@ librowmill_la_SOURCES += \
 	%D%/mill-link.c \
 	%D%/mill-output-step.c \
 	%D%/mill-output-step.h \
+	%D%/mill-plugin-private.h \
 	%D%/mill-plugin.c \
 	%D%/mill-pool.c \
 	%D%/mill-pool.h \

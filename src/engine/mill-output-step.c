@@ -2,6 +2,7 @@
 
 #include "mill-output-step.h"
 
+#include "mill-embed-private.h"
 #include "mill-limits.h"
 #include "mill-run-private.h"
 
@@ -114,6 +115,15 @@ mill_output_step_write_side_file (MillOutputStep *self,
     return FALSE;
   mill_stage_hand_over (mill_step_get_stage (MILL_STEP (self)), g_steal_pointer (&output));
   return TRUE;
+}
+
+MillBatch *
+mill_output_step_fit_to_arrow (MillOutputStep *self, MillBatch *batch, GError **error)
+{
+  MillStep *step = MILL_STEP (self);
+
+  return mill_embed_fit_batch (mill_step_get_stage (step), batch, mill_step_has_error_hop (step),
+                               error);
 }
 
 static void

@@ -118,6 +118,11 @@ MILL_INTERNAL gboolean mill_output_step_write_side_file (MillOutputStep *self,
                                                          GCancellable *cancellable,
                                                          GError **error);
 
+/* For a format with Arrow's types: the rows of @batch whose decimals and times are in their range.
+ * The others take the error hop, or else fail the run. */
+MILL_INTERNAL MillBatch *
+mill_output_step_fit_to_arrow (MillOutputStep *self, MillBatch *batch, GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MillOutputStep, g_object_unref)
 
 G_END_DECLS

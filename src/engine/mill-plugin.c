@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "mill-plugin.h"
+#include "mill-plugin-private.h"
 
 #include <dlfcn.h>
 #include <glib/gi18n-lib.h>
@@ -24,6 +24,8 @@ static GRecMutex lock;
 static GIOExtensionPoint *extension_point;
 /* Every Module, in the order in which they are searched. */
 static GPtrArray *modules;
+/* From the id of a step that a build may lack to the option of configure that adds it. */
+static GHashTable *optional_steps;
 static GString *problems;
 
 static GIOExtensionPoint *
@@ -43,6 +45,16 @@ compare_paths (gconstpointer a, gconstpointer b)
   return strcmp ((*(const Module *const *) a)->path, (*(const Module *const *) b)->path);
 }
 
+static void
+add_optional_steps (GKeyFile *manifest)
+{
+  g_auto (GStrv) ids = g_key_file_get_keys (manifest, "Optional", NULL, NULL);
+
+  for (char **id = ids; id && *id; id++)
+    g_hash_table_insert (optional_steps, g_strdup (*id),
+                         g_key_file_get_value (manifest, "Optional", *id, NULL));
+}
+
 /* A module hides those of the same name in later folders, whose types would clash with its own. */
 static void
 add_folder (const char *folder, GHashTable *seen)
@@ -54,6 +66,7 @@ add_folder (const char *folder, GHashTable *seen)
   const char *name;
 
   g_key_file_load_from_file (manifest, manifest_path, G_KEY_FILE_NONE, NULL);
+  add_optional_steps (manifest);
   while (dir && (name = g_dir_read_name (dir)))
     if (g_str_has_suffix (name, "." G_MODULE_SUFFIX) && g_hash_table_add (seen, g_strdup (name)))
       {
@@ -77,6 +90,7 @@ find_modules (void)
   Dl_info library;
 
   modules = g_ptr_array_new ();
+  optional_steps = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   for (char **folder = folders; *folder; folder++)
     add_folder (*folder, seen);
 
@@ -160,6 +174,22 @@ mill_plugin_register_step (GType step_type)
   g_rec_mutex_unlock (&lock);
 }
 
+static const char *
+find_build_option (const char *id)
+{
+  g_rec_mutex_lock (&lock);
+  if (!modules)
+    find_modules ();
+  g_rec_mutex_unlock (&lock);
+  return g_hash_table_lookup (optional_steps, id);
+}
+
+gboolean
+mill_plugin_is_optional_step (const char *id)
+{
+  return find_build_option (id) != NULL;
+}
+
 static void
 fail_unknown_step (const char *id, GError **error)
 {
@@ -170,7 +200,13 @@ fail_unknown_step (const char *id, GError **error)
 
   for (guint i = 0; i < steps->len; i++)
     ids[i] = ((const MillStepInfo *) steps->pdata[i])->id;
-  mill_fail_unknown (&unknown, _ ("no installed plugin has a step of type %s"), id, ids);
+  if (find_build_option (id))
+    mill_fail (
+        &unknown,
+        _ ("this build of Rowmill lacks the step %s; run it as ./dev rowmill in a clone, which adds the step, or configure it with %s as install.md describes"),
+        id, find_build_option (id));
+  else
+    mill_fail_unknown (&unknown, _ ("no installed plugin has a step of type %s"), id, ids);
   mill_fail (error, "%s%s%s", unknown->message, unloaded ? "\n" : "", unloaded ? unloaded : "");
 }
 

@@ -1,0 +1,13 @@
+if WITH_PARQUET
+plugin_LTLIBRARIES += plugin/parquet.la
+endif
+
+plugin_parquet_la_SOURCES = \
+	%D%/mill-parquet-layout.c \
+	%D%/mill-parquet-layout.h \
+	%D%/mill-parquet-output.c \
+	%D%/mill-parquet-writer.cc \
+	%D%/mill-parquet-writer.h
+plugin_parquet_la_CXXFLAGS = $(AM_CXXFLAGS) $(PARQUET_CFLAGS:-I%=-isystem%) -std=gnu++20 -fexceptions
+plugin_parquet_la_LDFLAGS = $(module_ldflags)
+plugin_parquet_la_LIBADD = $(host_libs) $(PARQUET_LIBS)
