@@ -36,7 +36,11 @@ def failure(code, message):
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         registry = self.server.registry
+        if registry.hides_subjects and urlsplit(self.path).path.endswith("/subjects"):
+            self.send_error(404)
+            return
         registry.requests.append(self.path)
+        registry.headers.append(self.headers)
         status, body = registry.answer(self.path, self.headers)
         if status is None:
             registry.is_closing.wait()
@@ -53,7 +57,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Registry:
-    """`requests` lists the paths asked for. `authorization` is the header that it demands, if any.
+    """`requests` and `headers` list what was asked. `authorization` is a header that it may demand.
     The next requests get the (status, body) pairs of `script`; a status of None never answers.
     `tls` is the files of a certificate and its key."""
 
@@ -62,6 +66,9 @@ class Registry:
         self.subjects = {}
         self.deleted = set()
         self.requests = []
+        self.headers = []
+        # As one that lacks the route from an id to its subjects. Such requests are not listed.
+        self.hides_subjects = False
         self.script = []
         self.authorization = None
         self.is_closing = threading.Event()
@@ -104,6 +111,12 @@ class Registry:
                 return self.find(each for key, each in self.schemas.items() if str(key) == number)
             case ["schemas", "guids", guid]:
                 return self.find(each for each in self.schemas.values() if each["guid"] == guid)
+            case ["schemas", "ids", number, "subjects"]:
+                return 200, [name for name, ids in self.subjects.items() if int(number) in ids]
+            case ["subjects", subject, "versions"] if subject in self.subjects:
+                return 200, list(range(1, len(self.subjects[subject]) + 1))
+            case ["subjects", subject, "versions"]:
+                return failure(40401, f"Subject '{subject}' not found.")
             case ["subjects", subject, "versions", version]:
                 return self.get_version(subject, version, parse_qs(url.query).get("deleted"))
             case ["repo", subject] if subject in self.subjects:

@@ -178,7 +178,9 @@ apply_value (CliReader *reader,
              const char *text,
              GError **error)
 {
-  if ((setting->flags & MILL_SETTING_SECRET) && !cli_flags_check_secret (text, error))
+  const char *secret = mill_setting_find_secret (setting, text);
+
+  if (secret && !cli_flags_check_secret (secret, error))
     return mill_fail_at (error, setting->name);
   if ((setting->flags & MILL_SETTING_INPUT_LOCATION) && *text)
     return cli_job_set_location (job, reader->step, setting->name, text, error);

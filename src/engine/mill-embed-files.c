@@ -155,7 +155,7 @@ dup_location (gconstpointer embed, const char *path)
 }
 
 static gboolean
-expand (gpointer embed, const char *location, GPtrArray *files, GError **error)
+expand (gpointer embed, const char *location, GPtrArray *files, GPtrArray *unread, GError **error)
 {
   g_autoptr (GPtrArray) unused = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
@@ -181,8 +181,8 @@ expand (gpointer embed, const char *location, GPtrArray *files, GError **error)
 
   if (g_str_has_suffix (glob, "/"))
     g_clear_pointer (&parts[g_strv_length (parts) - 1], g_free);
-  return mill_lister_walk (&(MillLister){ list_folder, dup_location, embed, found }, folder, parts,
-                           error)
+  return mill_lister_walk (&(MillLister){ list_folder, dup_location, embed, found, unread }, folder,
+                           parts, error)
          && mill_glob_finish (location, is_folder, found, files, error);
 }
 

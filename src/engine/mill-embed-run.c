@@ -264,8 +264,9 @@ mill_embed_task_list_files (MillEmbed *embed, GError **error)
 {
   g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (MillTable) answer = mill_table_new ();
+  g_autoptr (GPtrArray) unread = g_ptr_array_new_with_free_func (g_free);
 
-  if (!mill_location_expand (embed->argument, files, embed->cancellable, error))
+  if (!mill_location_expand_table (embed->argument, files, unread, embed->cancellable, error))
     return FALSE;
   for (guint i = 0; i < files->len; i++)
     {

@@ -234,6 +234,16 @@ typedef struct
 static void visit_members (const Visitor *visitor, const MillSetting *settings, JsonObject *object);
 
 static void
+visit_named_item (const Visitor *visitor, const MillSetting *setting, const char *item)
+{
+  const char *secret = mill_setting_find_secret (setting, item);
+  g_autoptr (JsonNode) value = secret ? json_node_init_string (json_node_alloc (), secret) : NULL;
+
+  if (value)
+    visitor->func (setting, value, visitor->user_data);
+}
+
+static void
 visit_value (const Visitor *visitor, const MillSetting *setting, JsonNode *value)
 {
   if (JSON_NODE_HOLDS_ARRAY (value))
@@ -241,6 +251,9 @@ visit_value (const Visitor *visitor, const MillSetting *setting, JsonNode *value
       visit_value (visitor, setting, json_array_get_element (json_node_get_array (value), i));
   else if (JSON_NODE_HOLDS_OBJECT (value))
     visit_members (visitor, setting->columns, json_node_get_object (value));
+  else if (setting->kind == MILL_SETTING_LIST && setting->secret_lines
+           && visitor->flag == MILL_SETTING_SECRET)
+    visit_named_item (visitor, setting, mill_json_get_string (value) ?: "");
   else if (JSON_NODE_HOLDS_VALUE (value) && (setting->flags & visitor->flag))
     visitor->func (setting, value, visitor->user_data);
 }

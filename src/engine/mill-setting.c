@@ -143,3 +143,15 @@ mill_setting_is_secret_line (const MillSetting *column, const char *name)
       return TRUE;
   return FALSE;
 }
+
+const char *
+mill_setting_find_secret (const MillSetting *setting, const char *text)
+{
+  const char *colon = strchr (text, ':');
+  g_autofree char *name = colon ? g_strndup (text, (gsize) (colon - text)) : NULL;
+
+  if (setting->flags & MILL_SETTING_SECRET)
+    return text;
+  return name && mill_setting_is_secret_line (setting, name) ? colon + 1 + strspn (colon + 1, " ")
+                                                             : NULL;
+}

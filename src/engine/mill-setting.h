@@ -83,6 +83,7 @@ typedef struct _MillSetting MillSetting;
  *   boolean is `true` or empty, and a choice is spelled as in @choices.
  * @secret_lines: For the column of values in a table of names and values: the names whose value is
  *   a secret, in lower case, with `*` for any text, and ended by NULL. Names are the first column.
+ *   For a list, the same of its items `name: value`.
  * @choice_labels: What a form shows for each of @choices, marked with N_(). NULL shows the words.
  * @group: May be NULL.
  *

@@ -20,6 +20,9 @@ MILL_INTERNAL gboolean mill_setting_is_reference (const char *text);
 /* Whether a table's @column holds a secret in the line whose first cell is @name. */
 MILL_INTERNAL gboolean mill_setting_is_secret_line (const MillSetting *column, const char *name);
 
+/* The part of @text, a value or a list's item, that is a secret; or NULL. */
+MILL_INTERNAL const char *mill_setting_find_secret (const MillSetting *setting, const char *text);
+
 /* The one spelling of a cell's value: @text itself or a static string. NULL if it is no value of
  * that column. */
 MILL_INTERNAL const char *

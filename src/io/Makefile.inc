@@ -8,6 +8,7 @@ librowmill_la_SOURCES += \
 	%D%/mill-file-system.c \
 	%D%/mill-file-system.h \
 	%D%/mill-folder.c \
+	%D%/mill-gzip-source.c \
 	%D%/mill-http.h \
 	%D%/mill-io-private.h \
 	%D%/mill-io.c \

@@ -8,8 +8,13 @@ G_BEGIN_DECLS
 typedef struct
 {
   gboolean (*handles) (gpointer data, const char *location);
-  /* As mill_location_expand() and mill_source_open(). */
-  gboolean (*expand) (gpointer data, const char *location, GPtrArray *files, GError **error);
+  /* As mill_location_expand_table(), or mill_location_expand() with no @unread; and as
+   * mill_source_open(). */
+  gboolean (*expand) (gpointer data,
+                      const char *location,
+                      GPtrArray *files,
+                      GPtrArray *unread,
+                      GError **error);
   MillSource *(*open) (gpointer data, const char *location, GError **error);
   gpointer data;
 } MillFileSystem;

@@ -18,6 +18,8 @@ typedef struct
   /* An output to look out for, or NULL, and whether the walk would reach its path. */
   const MillTarget *target;
   gboolean reaches_target;
+  /* As for mill_location_expand_table(), or NULL. */
+  GPtrArray *unread;
 } Walk;
 
 typedef struct
@@ -91,7 +93,9 @@ matches_path (char **parts, char **names)
   const char *part = parts[0];
 
   if (part == NULL)
-    return names[1] == NULL && mill_glob_matches ("*", names[0]);
+    return mill_glob_matches ("*", names[0])
+           && (names[1] == NULL
+               || (mill_location_is_partition (names[0]) && matches_path (parts, names + 1)));
   if (*part == '\0')
     return matches_path (parts + 1, names);
   if (g_str_equal (part, "**"))
@@ -116,6 +120,14 @@ look_for_target (Walk *walk, const char *folder, char **parts)
 
 /* Adds what the remaining @parts of a glob match below @folder. */
 static gboolean walk_folder (Walk *walk, const char *folder, char **parts, GError **error);
+
+static gboolean
+is_entered (const Walk *walk, const Entry *subfolder)
+{
+  g_autofree char *name = g_path_get_basename (subfolder->path);
+
+  return walk->unread != NULL && mill_location_is_partition (name);
+}
 
 static gboolean
 walk_entry (Walk *walk, const Entry *entry, char **parts, GError **error)
@@ -164,11 +176,14 @@ walk_folder (Walk *walk, const char *folder, char **parts, GError **error)
       if (part == NULL && entry->type == DT_REG)
         add_file (walk, entry->path);
       /* Following links to any depth could go round for ever. */
-      else if (is_any_depth && entry->type == DT_DIR && !entry->is_link)
+      else if (entry->type == DT_DIR && !entry->is_link
+               && (is_any_depth || (part == NULL && is_entered (walk, entry))))
         {
           if (!walk_folder (walk, entry->path, parts, error))
             return FALSE;
         }
+      else if (part == NULL && entry->type == DT_DIR && walk->unread != NULL)
+        g_ptr_array_add (walk->unread, g_strdup (entry->path));
       else if (part != NULL && !is_any_depth && !walk_entry (walk, entry, parts + 1, error))
         return FALSE;
     }
@@ -235,7 +250,8 @@ gboolean
 mill_folder_lists (const char *path, const MillTarget *target, GCancellable *cancellable)
 {
   g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
-  Walk walk = { found, cancellable, target };
+  g_autoptr (GPtrArray) unread = g_ptr_array_new_with_free_func (g_free);
+  Walk walk = { found, cancellable, target, .unread = unread };
   struct stat info;
 
   /* Whoever reads the location reports what is wrong with it. */
@@ -248,10 +264,14 @@ mill_folder_lists (const char *path, const MillTarget *target, GCancellable *can
 }
 
 gboolean
-mill_folder_expand (const char *path, GPtrArray *files, GCancellable *cancellable, GError **error)
+mill_folder_expand (const char *path,
+                    GPtrArray *files,
+                    GPtrArray *unread,
+                    GCancellable *cancellable,
+                    GError **error)
 {
   g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
-  Walk walk = { found, cancellable };
+  Walk walk = { found, cancellable, .unread = unread };
   struct stat info;
   gboolean exists = stat (path, &info) == 0;
 

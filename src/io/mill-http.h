@@ -13,6 +13,8 @@ typedef struct
   const char *user;
   const char *password;
   const char *bearer_token;
+  /* Lines such as `Name: value`, ended by NULL. They follow no redirect to another server. */
+  const char *const *headers;
   /* Certificates to trust in the place of the system's. */
   const char *ca_file;
   /* For the whole request, and for its body. 0 is no limit. */

@@ -30,12 +30,29 @@ struct _MillSource
 /* Zeros of @struct_bytes, of unknown size, to be released with mill_source_unref(). */
 MILL_INTERNAL gpointer mill_source_alloc (gsize struct_bytes, const char *location);
 
+/* As mill_source_read(), but an error does not name the source. */
+gssize mill_source_read_unnamed (MillSource *source,
+                                 gint64 offset,
+                                 guint8 *buffer,
+                                 gsize min_bytes,
+                                 gsize max_bytes,
+                                 GCancellable *cancellable,
+                                 GError **error);
+
+/* Takes @packed. */
+MillSource *mill_source_new_for_gzip (MillSource *packed);
+
+gboolean mill_location_is_gzip (const char *location);
+
 /* Such a location holds a key as it is, where `?`, `#` and `%` are characters like any other. */
 MILL_INTERNAL gboolean mill_location_is_s3 (const char *location);
 
 /* mill_location_expand() for a path. */
-gboolean
-mill_folder_expand (const char *path, GPtrArray *files, GCancellable *cancellable, GError **error);
+gboolean mill_folder_expand (const char *path,
+                             GPtrArray *files,
+                             GPtrArray *unread,
+                             GCancellable *cancellable,
+                             GError **error);
 
 /* Whether mill_folder_expand() would list @target, once that is written. */
 gboolean mill_folder_lists (const char *path, const MillTarget *target, GCancellable *cancellable);

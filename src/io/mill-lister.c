@@ -3,6 +3,7 @@
 #include "mill-lister.h"
 
 #include "mill-io-private.h"
+#include "mill-location.h"
 
 /* The name of a path in @folder. Between the two slashes of a key's `//` is a folder whose name is
  * empty. */
@@ -52,11 +53,19 @@ walk_paths (const MillLister *lister,
       /* Following links to any depth could go round for ever. */
       if (is_any_depth && g_hash_table_contains (links, path))
         continue;
-      if (!g_str_has_suffix (path, "/") && rest[0] == NULL)
-        g_ptr_array_add (lister->files, lister->dup_location (lister->data, path));
-      else if (g_str_has_suffix (path, "/") && parts[0] != NULL
-               && !mill_lister_walk (lister, path, rest, error))
+
+      const gboolean is_folder = g_str_has_suffix (path, "/");
+      const gboolean enters = is_folder
+                              && (parts[0] != NULL
+                                  || (lister->unread != NULL && mill_location_is_partition (name)
+                                      && !g_hash_table_contains (links, path)));
+
+      if (enters && !mill_lister_walk (lister, path, rest, error))
         return FALSE;
+      if (!is_folder && rest[0] == NULL)
+        g_ptr_array_add (lister->files, lister->dup_location (lister->data, path));
+      else if (is_folder && !enters && lister->unread != NULL)
+        g_ptr_array_add (lister->unread, lister->dup_location (lister->data, path));
     }
   return TRUE;
 }

@@ -25,6 +25,8 @@ typedef struct
   gconstpointer data;
   /* Gets the locations of the files that are found. */
   GPtrArray *files;
+  /* As for mill_location_expand_table(), or NULL. */
+  GPtrArray *unread;
 } MillLister;
 
 /* Finds what the @parts of a glob match below @folder. With none, it finds the folder's files. */

@@ -161,11 +161,13 @@ mill_location_dup_display_name (const char *location)
   return g_utf8_make_valid (name->str, -1);
 }
 
-gboolean
-mill_location_expand (const char *location,
-                      GPtrArray *files,
-                      GCancellable *cancellable,
-                      GError **error)
+/* With no @unread, no subfolder is entered. */
+static gboolean
+expand (const char *location,
+        GPtrArray *files,
+        GPtrArray *unread,
+        GCancellable *cancellable,
+        GError **error)
 {
   if (g_str_equal (location, "-"))
     {
@@ -177,16 +179,94 @@ mill_location_expand (const char *location,
       const MillFileSystem *own = mill_file_system_find (location, cancellable);
 
       if (own != NULL)
-        return own->expand (own->data, location, files, error);
+        return own->expand (own->data, location, files, unread, error);
 
       const MillRemote *remote = mill_remote_get (error);
 
-      return remote != NULL && remote->expand (location, files, cancellable, error);
+      return remote != NULL && remote->expand (location, files, unread, cancellable, error);
     }
 
   g_autofree char *path = mill_location_dup_path (location, error);
 
-  return path != NULL && mill_folder_expand (path, files, cancellable, error);
+  return path != NULL && mill_folder_expand (path, files, unread, cancellable, error);
+}
+
+gboolean
+mill_location_expand (const char *location,
+                      GPtrArray *files,
+                      GCancellable *cancellable,
+                      GError **error)
+{
+  return expand (location, files, NULL, cancellable, error);
+}
+
+gboolean
+mill_location_expand_table (const char *location,
+                            GPtrArray *files,
+                            GPtrArray *unread,
+                            GCancellable *cancellable,
+                            GError **error)
+{
+  /* `**` enters every subfolder by itself. */
+  const gboolean enters_all = g_regex_match_simple ("(^|/)\\*\\*/*$", location, G_REGEX_RAW, 0);
+
+  return expand (location, files, enters_all ? NULL : unread, cancellable, error);
+}
+
+gboolean
+mill_location_is_partition (const char *name)
+{
+  return name[0] != '=' && strchr (name, '=') != NULL;
+}
+
+/* The names of a location's folders and file, without escapes. A remote one starts with its server.
+ */
+static GPtrArray *
+list_names (const char *location)
+{
+  const gboolean is_remote = mill_location_is_remote (location);
+  g_autofree char *path = is_remote ? g_strdup (location) : mill_location_dup_path (location, NULL);
+  g_autofree char *whole = is_remote || path == NULL ? NULL : g_canonicalize_filename (path, NULL);
+  g_auto (GStrv) parts = g_strsplit (whole ?: path ?: "", "/", -1);
+  const gboolean is_escaped = g_ascii_strncasecmp (location, "sftp:", 5) == 0;
+  GPtrArray *names = g_ptr_array_new_with_free_func (g_free);
+
+  for (char **part = parts; *part != NULL; part++)
+    if (**part != '\0')
+      g_ptr_array_add (names, (is_escaped ? g_uri_unescape_string (*part, NULL) : NULL)
+                                  ?: g_strdup (*part));
+  return names;
+}
+
+GStrv
+mill_location_list_between (const char *root, const char *file)
+{
+  if (g_str_equal (root, file))
+    return NULL;
+
+  g_autoptr (GPtrArray) above = list_names (root), names = list_names (file);
+  g_autoptr (GStrvBuilder) between = g_strv_builder_new ();
+  guint n_shared = 0;
+
+  while (n_shared < MIN (above->len, names->len)
+         && g_str_equal (above->pdata[n_shared], names->pdata[n_shared]))
+    n_shared++;
+  if (n_shared == names->len
+      || (n_shared < above->len && !mill_glob_has_wildcard (above->pdata[n_shared])))
+    return NULL;
+  for (guint i = n_shared; i + 1 < names->len; i++)
+    g_strv_builder_add (between, names->pdata[i]);
+  return g_strv_builder_end (between);
+}
+
+gboolean
+mill_location_is_gzip (const char *location)
+{
+  const gboolean has_query
+      = g_ascii_strncasecmp (location, "http", 4) == 0 && skip_scheme (location) != NULL;
+  const gsize end = strcspn (location, has_query ? "?#" : "");
+
+  return end >= 3 && g_ascii_strncasecmp (location + end - 3, ".gz", 3) == 0;
 }
 
 GBytes *

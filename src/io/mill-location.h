@@ -17,6 +17,21 @@ MILL_INTERNAL gboolean mill_location_expand (const char *location,
                                              GCancellable *cancellable,
                                              GError **error);
 
+/* The same, but a folder's `key=value` subfolders are entered too. The locations of the others are
+ * appended to @unread. */
+MILL_INTERNAL gboolean mill_location_expand_table (const char *location,
+                                                   GPtrArray *files,
+                                                   GPtrArray *unread,
+                                                   GCancellable *cancellable,
+                                                   GError **error);
+
+/* Whether a folder's @name is `key=value`. */
+MILL_INTERNAL gboolean mill_location_is_partition (const char *name);
+
+/* The names of the folders on the way from @root to @file, or NULL if that does not lie below it. A
+ * glob counts up to its first wildcard. */
+MILL_INTERNAL GStrv mill_location_list_between (const char *root, const char *file);
+
 /* Makes a relative location start at @folder, which may be NULL. */
 MILL_INTERNAL char *mill_location_resolve (const char *location, const char *folder);
 

@@ -18,6 +18,7 @@ typedef struct
   MillSource *(*open) (const char *location, GCancellable *cancellable, GError **error);
   gboolean (*expand) (const char *location,
                       GPtrArray *files,
+                      GPtrArray *unread,
                       GCancellable *cancellable,
                       GError **error);
 } MillRemote;

@@ -158,8 +158,8 @@ new_for_fd (const char *location, int fd, gboolean is_named, GError **error)
   return &self->source;
 }
 
-MillSource *
-mill_source_open (const char *location, GCancellable *cancellable, GError **error)
+static MillSource *
+open_as_stored (const char *location, GCancellable *cancellable, GError **error)
 {
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
@@ -184,6 +184,16 @@ mill_source_open (const char *location, GCancellable *cancellable, GError **erro
   /* Without O_NONBLOCK a named pipe would wait for its writer here, where nothing can cancel. */
   return new_for_fd (location, open (path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK), TRUE,
                      error);
+}
+
+MillSource *
+mill_source_open (const char *location, GCancellable *cancellable, GError **error)
+{
+  MillSource *source = open_as_stored (location, cancellable, error);
+
+  if (source == NULL || source->size_bytes == 0 || !mill_location_is_gzip (location))
+    return source;
+  return mill_source_new_for_gzip (source);
 }
 
 static gssize
@@ -267,13 +277,13 @@ mill_source_can_reopen (const MillSource *source)
 }
 
 gssize
-mill_source_read (MillSource *source,
-                  gint64 offset,
-                  guint8 *buffer,
-                  gsize min_bytes,
-                  gsize max_bytes,
-                  GCancellable *cancellable,
-                  GError **error)
+mill_source_read_unnamed (MillSource *source,
+                          gint64 offset,
+                          guint8 *buffer,
+                          gsize min_bytes,
+                          gsize max_bytes,
+                          GCancellable *cancellable,
+                          GError **error)
 {
   g_return_val_if_fail (offset >= 0 && min_bytes <= max_bytes, -1);
 
@@ -297,7 +307,22 @@ mill_source_read (MillSource *source,
                    (long long) source->size_bytes, (long long) offset + n);
       n = -1;
     }
-  if (n < 0)
+  return n;
+}
+
+gssize
+mill_source_read (MillSource *source,
+                  gint64 offset,
+                  guint8 *buffer,
+                  gsize min_bytes,
+                  gsize max_bytes,
+                  GCancellable *cancellable,
+                  GError **error)
+{
+  const gssize n
+      = mill_source_read_unnamed (source, offset, buffer, min_bytes, max_bytes, cancellable, error);
+
+  if (n < 0 && !g_cancellable_is_cancelled (cancellable))
     g_prefix_error (error, "%s: ", source->name);
   return n;
 }

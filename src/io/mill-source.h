@@ -6,7 +6,8 @@
 
 G_BEGIN_DECLS
 
-/* The bytes of one file. Its errors name it, and none is a MILL_ERROR_DATA. */
+/* The bytes of one file, unpacked if its name ends in `.gz`. Its errors name it, and none is a
+ * MILL_ERROR_DATA. */
 typedef struct _MillSource MillSource;
 
 MILL_INTERNAL MillSource *

@@ -180,6 +180,7 @@ def test_schema_registry(lab, registry, config):
 
 
 def test_a_field_that_only_a_later_schema_has_is_not_lost(lab, registry):
+    registry.hides_subjects = True
     later = record(n="int", more="int")
     messages = [
         {"m": confluent(registry.register("s", schema), encode(schema, {"n": 1, "more": 2}))}

@@ -23,6 +23,7 @@ def decode(lab, registry, values, *flags, **settings):
 
 
 def test_both_versions_of_confluent_framing(lab, registry):
+    registry.hides_subjects = True
     number = registry.register("t", TEXT, number=0x01020304)
     values = [bytes.fromhex("00 01020304 0261"), confluent(guid_of(number), b"\2b")]
     assert decode(lab, registry, values).rows == [{"s": "a"}, {"s": "b"}]
@@ -108,6 +109,7 @@ def test_versions_are_resolved_against_a_readers_schema(lab, registry):
 
 
 def test_a_later_version_loses_no_field_silently(lab, registry):
+    registry.hides_subjects = True
     values = two_versions(registry)
     result = decode(lab, registry, values, on_error="skip", status=1)
     assert_holds(result.err, "row 2", "schema id 2", "tier")

@@ -18,7 +18,13 @@ BASIC = "Basic " + base64.b64encode(f"me:{PASSWORD}".encode()).decode()
 
 def read(lab, url, *flags, data=b"\0\0\0\0\1\2a", **options):
     flags = ["--framing=confluent", f"--registry={url}", "--registry-retry-wait=1", *flags]
+    flags.append("--flatten")
     return lab.read(lab.write("m.bin", data), *flags, **options)
+
+
+@pytest.fixture(autouse=True)
+def ask_for_ids_alone(registry):
+    registry.hides_subjects = True
 
 
 @pytest.fixture
@@ -54,7 +60,9 @@ def test_references_in_a_cycle_and_a_context(lab, registry):
     data = confluent(number, b"\2\6\0")
     result = read(lab, registry.url, "--registry-subject=:.eu:a", "b.n", data=data)
     assert result.rows == [{"b.n": 3}]
-    assert registry.requests[0] == "/schemas/ids/1?subject=%3A.eu%3Aa"
+    assert registry.requests[0] == "/subjects/%3A.eu%3Aa/versions?deleted=true"
+    assert read(lab, registry.url, "--registry-subject=:.eu:", "b.n", data=data).rows == result.rows
+    assert "/schemas/ids/1?subject=%3A.eu%3A" in registry.requests
 
 
 def test_references_are_in_the_context_of_the_replys_subject(lab, registry):
@@ -225,6 +233,7 @@ def test_credentials_in_a_url_from_the_environment_are_used_and_not_shown(lab, r
     [
         {"registry_credentials": f"me:{PASSWORD}"},
         {"registry_token": PASSWORD},
+        {"registry_headers": ["target: a", f"X-Api-Key: {PASSWORD}"]},
     ],
 )
 def test_a_secret_is_never_saved(lab, settings):
@@ -270,3 +279,19 @@ def test_schema_repo(lab, registry):
     assert registry.requests[0] == "/repo/my%20topic/id/1"
     result = lab.run(rows, registry_subject="typo", error_hop=True, status=1, **settings)
     assert_holds(result.err, "/repo/typo", "404")
+
+
+def test_further_headers(lab, registry):
+    registry.register("t", TEXT)
+    flags = ["--registry-headers=target-sr-cluster: lsrc-1", "--registry-headers=X-Api-Key: ${KEY}"]
+    assert read(lab, registry.url, *flags, env={"KEY": PASSWORD}).rows == [{"s": "a"}]
+    sent = {(each["target-sr-cluster"], each["X-Api-Key"]) for each in registry.headers}
+    assert sent == {("lsrc-1", PASSWORD)}
+
+
+@pytest.mark.parametrize(
+    "line", ["no colon", "a b: c", "a: b\r\nHost: x", "Authorization: Basic x"]
+)
+def test_a_wrong_header_is_not_sent(lab, registry, line):
+    assert read(lab, registry.url, f"--registry-headers={line}", status=None).status != 0
+    assert registry.requests == []

@@ -2,10 +2,10 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "mill-avro-files.h"
 #include "mill-avro-lookups.h"
 #include "mill-avro-queries.h"
 #include "mill-avro-reader.h"
-#include "mill-avro-source.h"
 #include "mill-run-extra.h"
 
 /* The layout stops waiting for a schema once this many bytes of rows have come without one. */
@@ -82,6 +82,16 @@ has_no_data (const MillAvroSource *source, const MillBatch *batch, guint32 row)
   return source->data_column >= 0 && mill_column_is_null (batch->columns[source->data_column], row);
 }
 
+/* The versions of the registry's subject, where that has a say. */
+static gboolean
+list_subject (MillAvroReader *reader, MillAvroSchemaSet *set, GError **error)
+{
+  const MillAvroSource *source = reader->source;
+
+  return !source->by_id || source->schema || source->schema_column >= 0
+         || mill_avro_schema_by_id_list_subject (source->by_id, set, error);
+}
+
 /* Where no incoming row has a say. */
 static gboolean
 list_schemas_of_settings (MillAvroReader *reader, MillAvroSchemaSet *set, GError **error)
@@ -90,10 +100,7 @@ list_schemas_of_settings (MillAvroReader *reader, MillAvroSchemaSet *set, GError
 
   if (!mill_avro_source_has_given_schemas (source))
     return source->funcs->list_schemas (source, &(MillAvroRows){ .end = 1 }, set, error);
-  if (source->schema)
-    mill_avro_schema_set_add (set, source->schema, NULL);
-  else
-    mill_avro_schema_by_id_list_given (source->by_id, set);
+  mill_avro_files_list_given (source, set);
   return TRUE;
 }
 
@@ -179,12 +186,17 @@ mill_avro_reader_describe (MillAvroReader *reader,
                                                 reader->cancellable, error);
   if (!reader->output)
     return FALSE;
+
+  MillAvroSchemaSet *set = reader->output->schemas;
+  const gboolean needs_schema = mill_avro_output_layout_needs_schema (reader->output);
+
+  if (needs_schema && !list_subject (reader, set, error))
+    return FALSE;
   if (mill_avro_source_has_schemas_in_rows (reader->source))
-    return mill_avro_output_layout_needs_schema (reader->output) || fix_layout (reader, error);
+    return (needs_schema && set->schemas->len == 0) || fix_layout (reader, error);
 
   /* Whole records need no look at the files' headers first. */
-  if (!options->layout.json_style
-      && !list_schemas_of_settings (reader, reader->output->schemas, error))
+  if (!options->layout.json_style && !list_schemas_of_settings (reader, set, error))
     return FALSE;
   return fix_layout (reader, error);
 }
@@ -342,7 +354,8 @@ mill_avro_reader_query (MillAvroReader *reader,
       = mill_avro_schema_set_new (&reader->options->layout, reader->cancellable);
   const gboolean is_in_rows = mill_avro_source_has_schemas_in_rows (reader->source);
 
-  if (!is_in_rows && !list_schemas_of_settings (reader, set, error))
+  if (!list_subject (reader, set, error)
+      || (!is_in_rows && !list_schemas_of_settings (reader, set, error)))
     return NULL;
   for (guint32 row = 0; is_in_rows && sample && row < sample->n_rows; row++)
     if (!list_schemas_of_row (reader, sample, row, set, error))

@@ -7,6 +7,8 @@ plugin_avro_libread_la_SOURCES += \
 	%D%/mill-avro-datum-source.c \
 	%D%/mill-avro-datums.c \
 	%D%/mill-avro-datums.h \
+	%D%/mill-avro-file-list.c \
+	%D%/mill-avro-file-list.h \
 	%D%/mill-avro-files.c \
 	%D%/mill-avro-files.h \
 	%D%/mill-avro-fingerprint.c \

@@ -41,8 +41,13 @@ list_file (MillAvroSource *source, const MillAvroFile *file, MillAvroSchemaSet *
   g_autoptr (MillAvroContainer) container = bytes ? open_container (source, bytes, &failure) : NULL;
   MillAvroSchema *writer = container ? get_writer (source, container, &failure) : NULL;
 
+  if (!container && mill_avro_strays_add (&(MillAvroStrays){ 0 }, file, bytes, source->cancellable))
+    {
+      g_error_free (failure);
+      return TRUE;
+    }
   if (writer)
-    mill_avro_schema_set_add (set, writer, get_name (container));
+    mill_avro_files_add_schema (source, file, writer, get_name (container), set);
   if (bytes && !mill_source_can_reopen (bytes))
     {
       /* What was read of a pipe is gone, so the fault of its header cannot wait. */
@@ -85,6 +90,11 @@ mill_avro_container_source_read_file (MillAvroSource *source,
       g_autoptr (MillSource) bytes = mill_avro_file_open (file, source->cancellable, &failure);
 
       container = bytes ? open_container (source, bytes, &failure) : NULL;
+      if (!container && mill_avro_strays_add (&source->strays, file, bytes, source->cancellable))
+        {
+          g_error_free (failure);
+          return TRUE;
+        }
     }
 
   MillAvroSchema *writer = container ? get_writer (source, container, &failure) : NULL;

@@ -80,8 +80,8 @@ list_file (MillAvroSource *source, const MillAvroFile *file, MillAvroSchemaSet *
   if (!datums)
     return mill_avro_source_defer_fault (source, failure, error);
   if (peek_id (source, datums, &id, &failure)
-      && (writer = mill_avro_schema_by_id_get (source->by_id, &id, &failure)))
-    mill_avro_schema_set_add (set, writer, get_name (datums));
+      && (writer = mill_avro_schema_by_id_list (source->by_id, &id, set, &failure)))
+    mill_avro_files_add_schema (source, file, writer, get_name (datums), set);
   if (failure)
     explain (source, datums, &first, failure);
   if (!mill_source_can_reopen (datums->window.source))

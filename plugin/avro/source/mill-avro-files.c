@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "mill-avro-files.h"
+#include "mill-avro-partition.h"
 #include "mill-location.h"
 
 typedef struct
@@ -17,16 +18,28 @@ typedef struct
   gboolean reports_progress;
 } Reading;
 
-static gboolean
-expand_setting (MillAvroSource *source, GError **error)
+static GArray *
+list_files (const MillAvroSource *source, char *const *locations, GError **error)
 {
-  if (source->files)
-    return TRUE;
-  source->files = g_ptr_array_new_with_free_func (g_free);
-  for (char **location = source->options->source; *location; location++)
-    if (!mill_location_expand (*location, source->files, source->cancellable, error))
-      return FALSE;
-  return TRUE;
+  return mill_avro_file_list_new (locations, source->options->table_roots, source->step,
+                                  source->cancellable, error);
+}
+
+static GArray *
+get_files_of_settings (MillAvroSource *source, GError **error)
+{
+  if (!source->files)
+    source->files = list_files (source, source->options->source, error);
+  return source->files;
+}
+
+/* Runs that each read a part of many files get the same columns from the same few. */
+static GArray *
+dup_deciding_files (MillAvroSource *source, GError **error)
+{
+  if (*source->options->columns_from)
+    return list_files (source, source->options->columns_from, error);
+  return get_files_of_settings (source, error) ? g_array_ref (source->files) : NULL;
 }
 
 /* A field that holds a whole file. */
@@ -44,6 +57,23 @@ open_cell (const MillAvroSource *source, const MillAvroRows *rows, guint32 row)
 }
 
 static gboolean
+for_each_listed (MillAvroSource *source,
+                 const GArray *files,
+                 const MillAvroFile *model,
+                 MillAvroFileFunc func,
+                 gpointer user_data,
+                 GError **error)
+{
+  /* Only reading counts them. */
+  source->strays = (MillAvroStrays){ 0 };
+  return mill_avro_preload_files (files, model, mill_step_get_n_threads (source->step), func,
+                                  user_data, source->cancellable, error)
+         && mill_avro_strays_report (&source->strays,
+                                     *source->options->table_roots ? G_MAXUINT : files->len,
+                                     source->step, error);
+}
+
+static gboolean
 for_each_file_of_row (MillAvroSource *source,
                       const MillAvroRows *rows,
                       guint32 row,
@@ -51,14 +81,12 @@ for_each_file_of_row (MillAvroSource *source,
                       gpointer user_data,
                       GError **error)
 {
-  const guint n_threads = mill_step_get_n_threads (source->step);
-  MillAvroFile file = { .location = "", .row = row, .schema = rows->schema };
+  MillAvroFile file = { .location = (char *) "", .row = row, .schema = rows->schema };
 
   if (!rows->batch || source->data_column < 0)
-    return expand_setting (source, error)
-           && mill_avro_preload_files (source->files, &file, n_threads, func, user_data,
-                                       source->cancellable, error);
-  if (source->options->source_field_holds == MILL_AVRO_HOLDS_ITSELF)
+    return get_files_of_settings (source, error)
+           && for_each_listed (source, source->files, &file, func, user_data, error);
+  if (!source->has_locations)
     {
       g_autoptr (MillSource) bytes = open_cell (source, rows, row);
 
@@ -66,14 +94,14 @@ for_each_file_of_row (MillAvroSource *source,
       return func (&file, user_data, error);
     }
 
-  g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GError) failure = NULL;
   g_autofree char *location = mill_avro_source_dup_location (
       source, rows->batch->columns[source->data_column], row, &failure);
+  g_autoptr (GArray) files
+      = location ? list_files (source, (char *[]){ location, NULL }, &failure) : NULL;
 
-  if (location && mill_location_expand (location, files, source->cancellable, &failure))
-    return mill_avro_preload_files (files, &file, n_threads, func, user_data, source->cancellable,
-                                    error);
+  if (files)
+    return for_each_listed (source, files, &file, func, user_data, error);
   file.failure = mill_avro_rows_locate (rows, row, source->options->source_field, failure);
   return func (&file, user_data, error);
 }
@@ -106,16 +134,77 @@ mill_avro_files_list_schemas (MillAvroSource *source,
                               MillAvroSchemaSet *set,
                               GError **error)
 {
-  char **chosen = source->options->columns_from;
+  Listing listing = { source, func, set };
 
-  if (rows->batch || !*chosen)
-    return for_each_file (source, rows, list_file, &(Listing){ source, func, set }, error);
+  g_clear_pointer (&source->listed_keys, g_free);
+  if (rows->batch)
+    return for_each_file (source, rows, list_file, &listing, error);
 
-  /* Runs that each read a part of many files get the same columns from the same few. */
-  for (; *chosen; chosen++)
-    if (!func (source, &(MillAvroFile){ .location = *chosen }, set, error))
-      return FALSE;
-  return TRUE;
+  g_autoptr (GArray) files = dup_deciding_files (source, error);
+
+  return files && for_each_listed (source, files, &(MillAvroFile){ 0 }, list_file, &listing, error);
+}
+
+/* A partition without its values. */
+static char *
+dup_keys (const char *partition)
+{
+  GString *keys = g_string_new (NULL);
+
+  for (const char *at = partition; at; at = strchr (at + 1, '/'))
+    g_string_append_len (keys, at, (gssize) strcspn (at, "="));
+  return g_string_free (keys, FALSE);
+}
+
+void
+mill_avro_files_add_schema (MillAvroSource *source,
+                            const MillAvroFile *file,
+                            MillAvroSchema *schema,
+                            const char *name,
+                            MillAvroSchemaSet *set)
+{
+  g_autofree char *keys = file->partition ? dup_keys (file->partition) : NULL;
+
+  if (!keys)
+    mill_avro_schema_set_add (set, schema, name);
+  if (!keys
+      || (source->listed_serial == schema->serial && g_strcmp0 (keys, source->listed_keys) == 0))
+    return;
+
+  g_autoptr (MillAvroSchema) extended = mill_avro_partition_add_keys (schema, file->partition);
+
+  mill_avro_schema_set_add (set, extended, name);
+  source->listed_serial = schema->serial;
+  g_free (source->listed_keys);
+  source->listed_keys = g_steal_pointer (&keys);
+}
+
+void
+mill_avro_files_list_given (MillAvroSource *source, MillAvroSchemaSet *set)
+{
+  /* A form asks for the fields of a schema before its source is right. Reading reports that. */
+  g_autoptr (GArray) files = dup_deciding_files (source, NULL);
+  g_autoptr (MillAvroSchemaSet) given = mill_avro_schema_set_new (set->options, set->cancellable);
+
+  if (source->schema)
+    mill_avro_schema_set_add (given, source->schema, NULL);
+  else
+    mill_avro_schema_by_id_list_given (source->by_id, given);
+  for (guint i = 0; i < given->schemas->len; i++)
+    {
+      const char *name = given->names->pdata[i];
+
+      if (!files || files->len == 0)
+        mill_avro_schema_set_add (set, given->schemas->pdata[i], name);
+      for (guint j = 0; files && j < files->len; j++)
+        {
+          const MillAvroFile *file = &g_array_index (files, MillAvroFile, j);
+          g_autofree char *own
+              = file->partition && !name ? mill_location_dup_display_name (file->location) : NULL;
+
+          mill_avro_files_add_schema (source, file, given->schemas->pdata[i], own ?: name, set);
+        }
+    }
 }
 
 static gboolean
@@ -125,6 +214,7 @@ read_file (const MillAvroFile *file, gpointer user_data, GError **error)
 
   if (reading->reports_progress)
     mill_avro_scheduler_set_file (reading->source->scheduler, file->index, file->n_files);
+  mill_avro_source_set_partition (reading->source, file->partition);
   return reading->func (reading->source, file, error);
 }
 

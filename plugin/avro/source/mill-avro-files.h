@@ -23,6 +23,16 @@ gboolean mill_avro_files_list_schemas (MillAvroSource *source,
                                        MillAvroSchemaSet *set,
                                        GError **error);
 
+/* Adds @schema, which @file has, with the keys of its partition. */
+void mill_avro_files_add_schema (MillAvroSource *source,
+                                 const MillAvroFile *file,
+                                 MillAvroSchema *schema,
+                                 const char *name,
+                                 MillAvroSchemaSet *set);
+
+/* Adds the schemas of the settings, with the keys of the partitions that their files have. */
+void mill_avro_files_list_given (MillAvroSource *source, MillAvroSchemaSet *set);
+
 /* Calls @func for each file. */
 gboolean mill_avro_files_read (MillAvroSource *source,
                                const MillAvroRows *rows,

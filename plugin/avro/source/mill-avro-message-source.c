@@ -65,7 +65,7 @@ list_schemas (MillAvroSource *source,
       Message message;
       MillAvroSchema *writer
           = find_message (source, rows->batch, row, &message, &failure)
-                ? mill_avro_schema_by_id_get (source->by_id, &message.id, &failure)
+                ? mill_avro_schema_by_id_list (source->by_id, &message.id, set, &failure)
                 : NULL;
 
       if (writer)

@@ -14,7 +14,7 @@ set_defaults (MillAvroOptions *options)
   options->source_field = options->schema = options->schema_text = options->schema_field = empty;
   options->schema_id_field = options->split = options->share = options->registry.urls = empty;
   options->source = options->schema_imports = options->writer_schemas = none;
-  options->columns_from = none;
+  options->columns_from = options->table_roots = none;
   options->layout.fields = mill_avro_options_keep_table (options, mill_table_new ());
   options->lookups = options->schema_ids = options->layout.fields;
   options->limit = options->max_warnings = -1;
@@ -102,7 +102,7 @@ find_framing_complaint (const MillAvroOptions *options)
     return _ ("registry needs the framing confluent or schema-repo, which is never guessed");
   if (*options->schema_id_field
       && (options->framing != MILL_AVRO_FRAMING_CONFLUENT || !*options->source_field
-          || options->source_field_holds != MILL_AVRO_HOLDS_ITSELF))
+          || options->source_field_holds == MILL_AVRO_FIELD_HAS_LOCATION))
     return _ ("schema-id-field needs the framing confluent, and messages from source-field");
   if (!options->framing)
     return has_writers ? _ ("writer-schemas and schema-ids need a framing") : NULL;

@@ -17,6 +17,13 @@ typedef enum
 
 typedef enum
 {
+  MILL_AVRO_FIELD_AUTO,
+  MILL_AVRO_FIELD_HAS_DATA,
+  MILL_AVRO_FIELD_HAS_LOCATION,
+} MillAvroSourceField;
+
+typedef enum
+{
   MILL_AVRO_HOLDS_ITSELF,
   MILL_AVRO_HOLDS_LOCATION,
 } MillAvroHolds;
@@ -37,7 +44,7 @@ typedef struct
   MillAvroDatumStyle datum_style;
   GStrv source;
   char *source_field;
-  MillAvroHolds source_field_holds;
+  MillAvroSourceField source_field_holds;
   char *schema;
   char *schema_text;
   char *schema_field;
@@ -61,6 +68,7 @@ typedef struct
   char *split;
   char *share;
   GStrv columns_from;
+  GStrv table_roots;
   gint64 limit;
   gint64 max_block_size;
   gboolean allow_remote;

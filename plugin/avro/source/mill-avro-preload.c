@@ -9,7 +9,7 @@
 
 typedef struct
 {
-  const GPtrArray *files;
+  const GArray *files;
   const MillAvroFile *model;
   MillAvroFileFunc func;
   gpointer user_data;
@@ -21,17 +21,6 @@ typedef struct
   guint n_files;
   MillAvroFile files[FILES_PER_JOB];
 } Loaded;
-
-MillSource *
-mill_avro_file_open (const MillAvroFile *file, GCancellable *cancellable, GError **error)
-{
-  if (file->bytes)
-    return mill_source_ref (file->bytes);
-  if (!file->failure)
-    return mill_source_open (file->location, cancellable, error);
-  g_propagate_error (error, g_error_copy (file->failure));
-  return NULL;
-}
 
 static void
 free_loaded (gpointer data)
@@ -73,7 +62,7 @@ static gboolean
 work (gpointer job, guint worker, MillTurn *turn, gpointer user_data, GError **error)
 {
   const Preload *preload = user_data;
-  const GPtrArray *files = preload->files;
+  const GArray *files = preload->files;
   const guint first = *(guint *) job;
   Loaded *loaded = g_new (Loaded, 1);
   gsize size_bytes = 0;
@@ -83,8 +72,11 @@ work (gpointer job, guint worker, MillTurn *turn, gpointer user_data, GError **e
     {
       MillAvroFile *file = &loaded->files[i];
 
-      *file = (MillAvroFile){ files->pdata[first + i], first + i, files->len,
-                              .row = preload->model->row, .schema = preload->model->schema };
+      *file = g_array_index (files, MillAvroFile, first + i);
+      file->index = first + i;
+      file->n_files = files->len;
+      file->row = preload->model->row;
+      file->schema = preload->model->schema;
       if ((file->bytes = load (file->location, preload->cancellable, &file->failure)))
         size_bytes += (gsize) MAX (mill_source_get_size_bytes (file->bytes), 0);
     }
@@ -105,7 +97,7 @@ deliver (gpointer result, gpointer user_data, GError **error)
 }
 
 gboolean
-mill_avro_preload_files (const GPtrArray *files,
+mill_avro_preload_files (const GArray *files,
                          const MillAvroFile *model,
                          guint n_threads,
                          MillAvroFileFunc func,

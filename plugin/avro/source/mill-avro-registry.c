@@ -42,8 +42,9 @@ typedef struct
   char *name;
   guint status;
   GBytes *body;
-  /* NULL unless the body is a JSON object. */
+  /* NULL unless the body is a JSON object, or an array. */
   JsonObject *object;
+  JsonArray *array;
 } Reply;
 
 static void
@@ -52,6 +53,7 @@ reply_clear (Reply *reply)
   g_clear_pointer (&reply->name, g_free);
   g_clear_pointer (&reply->body, g_bytes_unref);
   g_clear_pointer (&reply->object, json_object_unref);
+  g_clear_pointer (&reply->array, json_array_unref);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Reply, reply_clear)
@@ -91,6 +93,12 @@ mill_avro_registry_new (const MillAvroRegistrySettings *settings,
         (*url)[strlen (*url) - 1] = '\0';
     }
 
+  for (char **line = settings->headers; *line; line++)
+    if (!g_regex_match_simple ("^[-\\w!#$%&'*+.^`|~]+:\\s*\\S", *line, G_REGEX_RAW, 0))
+      {
+        mill_fail (error, _ ("each of registry-headers must be NAME: VALUE"));
+        return NULL;
+      }
   if (*settings->ca_file
       && !(registry->ca_path = mill_location_dup_path (settings->ca_file, error)))
     {
@@ -105,6 +113,7 @@ mill_avro_registry_new (const MillAvroRegistrySettings *settings,
     .user = registry->credentials[0],
     .password = registry->credentials[0] ? registry->credentials[1] : NULL,
     .bearer_token = unless_empty (settings->token),
+    .headers = (const char *const *) settings->headers,
     .ca_file = registry->ca_path,
     .timeout_ms = (guint) settings->timeout_ms,
     /* A schema grows as it is put in a JSON string. */
@@ -200,6 +209,8 @@ ask_once (const Fetch *fetch, const char *route, Reply *reply, gboolean *may_pas
 
   if (node && JSON_NODE_HOLDS_OBJECT (node))
     reply->object = json_node_dup_object (node);
+  if (node && JSON_NODE_HOLDS_ARRAY (node))
+    reply->array = json_node_dup_array (node);
   *may_pass = status == 408 || status == 429 || status == 500 || (status >= 502 && status <= 504);
   return !*may_pass || fail_for_reply (reply, error);
 }
@@ -263,6 +274,25 @@ clear_text (gpointer data)
   g_free ((char *) text->text);
 }
 
+static Fetch
+begin_fetch (MillAvroRegistry *registry, GCancellable *cancellable)
+{
+  Fetch fetch = { registry, cancellable, g_array_new (FALSE, FALSE, sizeof (MillAvroSchemaText)), 0,
+                  g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL) };
+
+  g_array_set_clear_func (fetch.texts, clear_text);
+  return fetch;
+}
+
+static void
+fetch_clear (Fetch *fetch)
+{
+  g_array_unref (fetch->texts);
+  g_hash_table_unref (fetch->names);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Fetch, fetch_clear)
+
 static void
 add_text (Fetch *fetch, const Reply *reply, const char *text, gsize size_bytes)
 {
@@ -280,6 +310,20 @@ qualify (const char *subject, const char *parent)
   if (!end || g_str_has_prefix (subject, ":."))
     return g_strdup (subject);
   return g_strdup_printf ("%.*s%s", (int) (end + 1 - parent), parent, subject);
+}
+
+static gboolean
+ask_for_version (const Fetch *fetch,
+                 const char *subject,
+                 gint64 version,
+                 Reply *reply,
+                 GError **error)
+{
+  g_autofree char *escaped = escape (subject);
+  g_autofree char *route
+      = g_strdup_printf ("/subjects/%s/versions/%lld?deleted=true", escaped, (long long) version);
+
+  return ask (fetch, route, reply, error);
 }
 
 static gboolean add_schema (Fetch *fetch, const Reply *reply, const char *subject, GError **error);
@@ -304,12 +348,11 @@ add_reference (Fetch *fetch, const Reply *from, JsonNode *node, const char *pare
       return FALSE;
     }
 
-  g_autofree char *subject = qualify (own, parent), *escaped = escape (subject);
-  g_autofree char *route
-      = g_strdup_printf ("/subjects/%s/versions/%lld?deleted=true", escaped, (long long) version);
+  g_autofree char *subject = qualify (own, parent);
   g_auto (Reply) reply = { 0 };
 
-  return ask (fetch, route, &reply, error) && add_schema (fetch, &reply, subject, error);
+  return ask_for_version (fetch, subject, version, &reply, error)
+         && add_schema (fetch, &reply, subject, error);
 }
 
 static gboolean
@@ -440,15 +483,90 @@ mill_avro_registry_fetch (MillAvroRegistry *registry,
                           GCancellable *cancellable,
                           GError **error)
 {
-  g_autoptr (GArray) texts = g_array_new (FALSE, FALSE, sizeof (MillAvroSchemaText));
-  g_autoptr (GHashTable) names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_auto (Fetch) fetch = begin_fetch (registry, cancellable);
   g_autofree char *text = mill_avro_id_to_string (id);
-  Fetch fetch = { registry, cancellable, texts, 0, names };
 
-  g_array_set_clear_func (texts, clear_text);
   if (registry->is_schema_repo
           ? fetch_from_schema_repo (&fetch, text, error)
           : fetch_from_confluent (&fetch, text, id->kind == MILL_AVRO_ID_GUID, error))
-    return g_steal_pointer (&texts);
+    return g_array_ref (fetch.texts);
   return NULL;
+}
+
+gboolean
+mill_avro_registry_find_subject (MillAvroRegistry *registry,
+                                 const MillAvroId *id,
+                                 char **subject,
+                                 GCancellable *cancellable,
+                                 GError **error)
+{
+  g_autofree char *text = mill_avro_id_to_string (id),
+                  *context = escape (registry->settings->subject);
+  g_autofree char *route = g_strconcat ("/schemas/ids/", text, "/subjects",
+                                        *context ? "?subject=" : "", context, NULL);
+  g_auto (Reply) reply = { 0 };
+
+  *subject = NULL;
+  if (registry->is_schema_repo || id->kind != MILL_AVRO_ID_NUMBER)
+    return TRUE;
+  if (!ask (&(Fetch){ registry, cancellable }, route, &reply, error))
+    return FALSE;
+  if (reply.status == 200 && reply.array && json_array_get_length (reply.array) == 1)
+    *subject = g_strdup (mill_json_get_string (json_array_get_element (reply.array, 0)));
+  return TRUE;
+}
+
+static gboolean
+fetch_version (Fetch *fetch,
+               const char *subject,
+               gint64 version,
+               MillAvroVersionFunc func,
+               gpointer user_data,
+               GError **error)
+{
+  g_auto (Reply) reply = { 0 };
+
+  if (!ask_for_version (fetch, subject, version, &reply, error))
+    return FALSE;
+  if (reply.status != 200
+      || g_ascii_strcasecmp (get_text (reply.object, "schemaType") ?: "AVRO", "AVRO") != 0)
+    return TRUE;
+  if (!add_schema (fetch, &reply, subject, error))
+    return FALSE;
+
+  const gint64 number = get_number (reply.object, "id");
+  const MillAvroId id = mill_avro_id_for_number ((gint32) number);
+
+  func (fetch->texts, number > 0 && number <= G_MAXINT32 && check_rules (&reply, NULL) ? &id : NULL,
+        user_data);
+  return TRUE;
+}
+
+gboolean
+mill_avro_registry_fetch_versions (MillAvroRegistry *registry,
+                                   const char *subject,
+                                   MillAvroVersionFunc func,
+                                   gpointer user_data,
+                                   GCancellable *cancellable,
+                                   GError **error)
+{
+  g_autofree char *escaped = escape (subject);
+  g_autofree char *route = g_strconcat ("/subjects/", escaped, "/versions?deleted=true", NULL);
+  g_auto (Reply) reply = { 0 };
+
+  if (registry->is_schema_repo)
+    return TRUE;
+  if (!ask (&(Fetch){ registry, cancellable }, route, &reply, error))
+    return FALSE;
+  for (guint i = 0; reply.status == 200 && reply.array && i < json_array_get_length (reply.array);
+       i++)
+    {
+      g_auto (Fetch) fetch = begin_fetch (registry, cancellable);
+
+      if (!fetch_version (&fetch, subject,
+                          mill_json_get_integer (json_array_get_element (reply.array, i), 0), func,
+                          user_data, error))
+        return FALSE;
+    }
+  return TRUE;
 }

@@ -19,6 +19,7 @@ typedef struct
   /* USER:PASSWORD */
   char *credentials;
   char *token;
+  GStrv headers;
   char *ca_file;
   gint64 timeout_ms;
   gint64 n_retries;
@@ -38,5 +39,27 @@ GArray *mill_avro_registry_fetch (MillAvroRegistry *registry,
                                   const MillAvroId *id,
                                   GCancellable *cancellable,
                                   GError **error);
+
+/* The rest only helps to choose columns. What the registry does not have or will not tell is no
+ * error, but one that is down is. */
+
+/* Sets *@subject to the one subject that has @id, or to NULL if there are more or none. */
+gboolean mill_avro_registry_find_subject (MillAvroRegistry *registry,
+                                          const MillAvroId *id,
+                                          char **subject,
+                                          GCancellable *cancellable,
+                                          GError **error);
+
+/* @texts are as those of mill_avro_registry_fetch(). @id is NULL if that function would refuse
+ * them. */
+typedef void (*MillAvroVersionFunc) (const GArray *texts, const MillAvroId *id, gpointer user_data);
+
+/* Calls @func for each Avro version of @subject, the oldest first. */
+gboolean mill_avro_registry_fetch_versions (MillAvroRegistry *registry,
+                                            const char *subject,
+                                            MillAvroVersionFunc func,
+                                            gpointer user_data,
+                                            GCancellable *cancellable,
+                                            GError **error);
 
 G_END_DECLS

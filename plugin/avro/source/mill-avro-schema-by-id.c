@@ -193,25 +193,15 @@ mill_avro_schema_by_id_list_given (const MillAvroSchemaById *by_id, MillAvroSche
 }
 
 static MillAvroSchema *
-fetch (MillAvroSchemaById *by_id, const MillAvroId *id, GError **error)
+parse_texts (const MillAvroSchemaById *by_id, const GArray *texts, GError **error)
 {
-  g_autoptr (GArray) texts
-      = mill_avro_registry_fetch (by_id->registry, id, by_id->cancellable, error);
-
-  if (!texts)
-    return NULL;
-
   const MillAvroSchemaText *all = (gconstpointer) texts->data;
-  g_autoptr (GError) failure = NULL;
   MillAvroSchema *schema
       = mill_avro_schema_parse (&all[texts->len - 1], all, texts->len - 1,
-                                mill_avro_options_get_parse_flags (by_id->options), &failure);
+                                mill_avro_options_get_parse_flags (by_id->options), error);
+
   if (!schema)
-    {
-      g_set_error (error, MILL_ERROR, MILL_ERROR_FAILED,
-                   _ ("the registry's answer is not a schema: %s"), failure->message);
-      return NULL;
-    }
+    return NULL;
 
   /* Schemas are told apart by their texts, and two versions may differ in their references alone.
    */
@@ -220,8 +210,22 @@ fetch (MillAvroSchemaById *by_id, const MillAvroId *id, GError **error)
     g_byte_array_append (whole, (const guint8 *) all[i].text, (guint) all[i].size_bytes);
   g_bytes_unref (schema->text);
   schema->text = g_byte_array_free_to_bytes (whole);
+  return schema;
+}
 
-  g_hash_table_insert (by_id->fetched, g_memdup2 (id, sizeof *id), schema);
+static MillAvroSchema *
+fetch (MillAvroSchemaById *by_id, const MillAvroId *id, GError **error)
+{
+  g_autoptr (GArray) texts
+      = mill_avro_registry_fetch (by_id->registry, id, by_id->cancellable, error);
+  g_autoptr (GError) failure = NULL;
+  MillAvroSchema *schema = texts ? parse_texts (by_id, texts, &failure) : NULL;
+
+  if (failure)
+    g_set_error (error, MILL_ERROR, MILL_ERROR_FAILED,
+                 _ ("the registry's answer is not a schema: %s"), failure->message);
+  if (schema)
+    g_hash_table_insert (by_id->fetched, g_memdup2 (id, sizeof *id), schema);
   return schema;
 }
 
@@ -273,6 +277,63 @@ mill_avro_schema_by_id_get (MillAvroSchemaById *by_id, const MillAvroId *id, GEr
   if (failure)
     g_propagate_error (error, g_steal_pointer (&failure));
   return schema;
+}
+
+typedef struct
+{
+  MillAvroSchemaById *by_id;
+  MillAvroSchemaSet *set;
+} Versions;
+
+static void
+add_version (const GArray *texts, const MillAvroId *id, gpointer user_data)
+{
+  const Versions *versions = user_data;
+  GHashTable *fetched = versions->by_id->fetched;
+  g_autoptr (MillAvroSchema) schema = parse_texts (versions->by_id, texts, NULL);
+
+  if (!schema)
+    return;
+  mill_avro_schema_set_add (versions->set, schema,
+                            g_array_index (texts, MillAvroSchemaText, texts->len - 1).name);
+  if (id && !g_hash_table_contains (fetched, id))
+    g_hash_table_insert (fetched, g_memdup2 (id, sizeof *id), g_steal_pointer (&schema));
+}
+
+static gboolean
+list_versions (MillAvroSchemaById *by_id,
+               const char *subject,
+               MillAvroSchemaSet *set,
+               GError **error)
+{
+  return !by_id->registry || !subject || !*subject
+         || mill_avro_registry_fetch_versions (by_id->registry, subject, add_version,
+                                               &(Versions){ by_id, set }, by_id->cancellable,
+                                               error);
+}
+
+gboolean
+mill_avro_schema_by_id_list_subject (MillAvroSchemaById *by_id,
+                                     MillAvroSchemaSet *set,
+                                     GError **error)
+{
+  return list_versions (by_id, by_id->options->registry.subject, set, error);
+}
+
+MillAvroSchema *
+mill_avro_schema_by_id_list (MillAvroSchemaById *by_id,
+                             const MillAvroId *id,
+                             MillAvroSchemaSet *set,
+                             GError **error)
+{
+  MillAvroSchema *schema = mill_avro_schema_by_id_get (by_id, id, error);
+  g_autofree char *subject = NULL;
+
+  if (!schema || set->schemas->len > 0 || g_hash_table_contains (by_id->given_ids, id))
+    return schema;
+  if (!mill_avro_registry_find_subject (by_id->registry, id, &subject, by_id->cancellable, error))
+    return NULL;
+  return list_versions (by_id, subject, set, error) ? schema : NULL;
 }
 
 void

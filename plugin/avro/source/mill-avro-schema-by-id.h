@@ -22,6 +22,18 @@ void mill_avro_schema_by_id_free (MillAvroSchemaById *by_id);
 /* Adds the schemas of the settings to @set. */
 void mill_avro_schema_by_id_list_given (const MillAvroSchemaById *by_id, MillAvroSchemaSet *set);
 
+/* Adds the versions of the subject that the settings name, if the registry has it. */
+gboolean mill_avro_schema_by_id_list_subject (MillAvroSchemaById *by_id,
+                                              MillAvroSchemaSet *set,
+                                              GError **error);
+
+/* As the next function, for a message that is to decide the columns. If @set is empty, it gets the
+ * versions of that id's subject. */
+MillAvroSchema *mill_avro_schema_by_id_list (MillAvroSchemaById *by_id,
+                                             const MillAvroId *id,
+                                             MillAvroSchemaSet *set,
+                                             GError **error);
+
 /* An unknown id is a MILL_ERROR_DATA, but only once another id has been found. */
 MillAvroSchema *
 mill_avro_schema_by_id_get (MillAvroSchemaById *by_id, const MillAvroId *id, GError **error);

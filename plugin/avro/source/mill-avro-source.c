@@ -88,9 +88,14 @@ mill_avro_source_new (const MillAvroOptions *options,
       || !load_schemas (source, error))
     return NULL;
 
+  source->has_locations = options->source_field_holds == MILL_AVRO_FIELD_HAS_LOCATION;
+  if (options->source_field_holds == MILL_AVRO_FIELD_AUTO && source->data_column >= 0
+      && mill_avro_options_reads_containers (options))
+    source->has_locations
+        = mill_layout_get_field (input, (guint) source->data_column)->type == MILL_ROW_STRING;
   if (mill_avro_options_reads_containers (options))
     source->funcs = &mill_avro_container_source;
-  else if (source->data_column >= 0 && options->source_field_holds == MILL_AVRO_HOLDS_ITSELF)
+  else if (source->data_column >= 0 && !source->has_locations)
     source->funcs = &mill_avro_message_source;
   else
     source->funcs = &mill_avro_datum_source;
@@ -111,7 +116,9 @@ mill_avro_source_free (MillAvroSource *source)
     clear_writer (&source->writers[i]);
   mill_avro_json_encoder_clear (&source->json);
   g_hash_table_unref (source->kept_open);
-  g_clear_pointer (&source->files, g_ptr_array_unref);
+  g_clear_pointer (&source->files, g_array_unref);
+  g_free (source->partition);
+  g_free (source->listed_keys);
   g_clear_pointer (&source->by_id, mill_avro_schema_by_id_free);
   g_clear_pointer (&source->schema, mill_avro_schema_unref);
   g_clear_pointer (&source->schema_cache, mill_avro_schema_cache_free);
@@ -252,6 +259,17 @@ mill_avro_source_report_fault (MillAvroSource *source, guint32 row, GError *fail
                                          error);
 }
 
+void
+mill_avro_source_set_partition (MillAvroSource *source, const char *partition)
+{
+  if (g_strcmp0 (source->partition, partition) == 0)
+    return;
+  g_free (source->partition);
+  source->partition = g_strdup (partition);
+  for (guint i = 0; i < MILL_AVRO_N_WRITERS; i++)
+    clear_writer (&source->writers[i]);
+}
+
 MillAvroProgram *
 mill_avro_source_get_program (MillAvroSource *source,
                               MillAvroSchema *writer,
@@ -259,7 +277,8 @@ mill_avro_source_get_program (MillAvroSource *source,
                               const char *name,
                               GError **error)
 {
-  MillAvroProgram *program = mill_avro_plan_cache_get (source->plans, writer, reader, NULL, error);
+  MillAvroProgram *program
+      = mill_avro_plan_cache_get (source->plans, writer, reader, source->partition, error);
 
   if (program && program->warning)
     mill_step_warn (source->step, "%s: %s", name, program->warning);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mill-avro-file-list.h"
 #include "mill-avro-plan-cache.h"
 #include "mill-avro-scheduler.h"
 #include "mill-avro-schema-by-id.h"
@@ -63,6 +64,8 @@ struct _MillAvroSource
   int data_column;
   int schema_column;
   int id_column;
+  /* The data column has locations, and not the data itself. */
+  gboolean has_locations;
   MillAvroSchemaCache *schema_cache;
   /* The schema of the settings, or NULL. */
   MillAvroSchema *schema;
@@ -72,8 +75,14 @@ struct _MillAvroSource
   MillAvroPlanCache *plans;
   MillAvroScheduler *scheduler;
 
-  /* The locations of the files of the settings, once they are listed. */
-  GPtrArray *files;
+  /* The MillAvroFile of the settings, once they are listed. */
+  GArray *files;
+  /* Of the files that are being read: the partition of the current one, and those passed over. */
+  char *partition;
+  MillAvroStrays strays;
+  /* The serial and the partition's keys of the schema that was listed last. */
+  guint64 listed_serial;
+  char *listed_keys;
   /* By location: what list_schemas has opened and cannot open again, such as a pipe. */
   GHashTable *kept_open;
   /* A direct-mapped cache in front of @by_id and @plans. */
@@ -128,6 +137,9 @@ gboolean mill_avro_source_report_fault (MillAvroSource *source,
                                         guint32 row,
                                         GError *failure,
                                         GError **error);
+
+/* What is read from now on has @partition, which may be NULL. */
+void mill_avro_source_set_partition (MillAvroSource *source, const char *partition);
 
 /* @reader may be NULL. @name is that of the file or field, for warnings. */
 MillAvroProgram *mill_avro_source_get_program (MillAvroSource *source,

@@ -77,7 +77,11 @@ list_folder (gconstpointer data, MillListing *listing, GError **error)
 }
 
 static gboolean
-walk_location (MillNetClient *client, GPtrArray *found, GCancellable *cancellable, GError **error)
+walk_location (MillNetClient *client,
+               GPtrArray *found,
+               GPtrArray *unread,
+               GCancellable *cancellable,
+               GError **error)
 {
   const char *end = strchrnul (strstr (client->location, "://") + 3, '/');
   const char *written = *end == '/' ? end + 1 : end;
@@ -94,9 +98,9 @@ walk_location (MillNetClient *client, GPtrArray *found, GCancellable *cancellabl
   /* A final slash leaves an empty part. */
   if (n_parts > 0 && *parts[n_parts - 1] == '\0')
     g_clear_pointer (&parts[n_parts - 1], g_free);
-  return mill_lister_walk (
-      &(MillLister){ list_folder, dup_location, &(Walk){ client, root, cancellable }, found },
-      folder, parts, error);
+  return mill_lister_walk (&(MillLister){ list_folder, dup_location,
+                                          &(Walk){ client, root, cancellable }, found, unread },
+                           folder, parts, error);
 }
 
 static gboolean
@@ -145,7 +149,11 @@ needs_listing (MillNetClient *client, GCancellable *cancellable, GError **error)
 }
 
 gboolean
-mill_net_expand (const char *location, GPtrArray *files, GCancellable *cancellable, GError **error)
+mill_net_expand (const char *location,
+                 GPtrArray *files,
+                 GPtrArray *unread,
+                 GCancellable *cancellable,
+                 GError **error)
 {
   g_autoptr (MillNetClient) client = mill_net_client_new (location, error);
   g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
@@ -156,7 +164,7 @@ mill_net_expand (const char *location, GPtrArray *files, GCancellable *cancellab
       g_ptr_array_add (files, g_strdup (location));
       return TRUE;
     }
-  if (is_listed > 0 && walk_location (client, found, cancellable, error))
+  if (is_listed > 0 && walk_location (client, found, unread, cancellable, error))
     return mill_glob_finish (location,
                              mill_net_client_names_folder (client) && !has_wildcard (client), found,
                              files, error);

@@ -20,6 +20,7 @@ http_get (const char *url,
     .password = options->password,
     .bearer_token = options->bearer_token,
     .accept = options->accept,
+    .headers = options->headers,
     .ca_file = options->ca_file,
     .timeout_ms = options->timeout_ms,
   };

@@ -8,7 +8,10 @@ G_BEGIN_DECLS
 
 MillSource *mill_net_source_open (const char *location, GCancellable *cancellable, GError **error);
 
-gboolean
-mill_net_expand (const char *location, GPtrArray *files, GCancellable *cancellable, GError **error);
+gboolean mill_net_expand (const char *location,
+                          GPtrArray *files,
+                          GPtrArray *unread,
+                          GCancellable *cancellable,
+                          GError **error);
 
 G_END_DECLS

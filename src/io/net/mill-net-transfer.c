@@ -217,6 +217,13 @@ set_up_http (MillNetTransfer *self, const MillNetRequest *request, GError **erro
 
       curl_easy_setopt (self->easy, CURLOPT_AWS_SIGV4, signing);
     }
+  for (const char *const *line = request->headers; line != NULL && *line != NULL; line++)
+    {
+      g_autofree char *start = g_strndup (*line, strcspn (*line, ":"));
+
+      if (!add_header (self, start, *line + strlen (start), error))
+        return FALSE;
+    }
 
   /* S3 demands the hash of the payload, which libcurl 7.88 signs if it is given but never adds. */
   return add_header (self, "x-amz-content-sha256: ", is_signed ? SHA256_OF_NOTHING : NULL, error)
@@ -538,6 +545,9 @@ mill_net_transfer_start (const MillNetRequest *request, GCancellable *cancellabl
       if ((uri = check_redirect (from, location, n_redirects, error)) == NULL)
         return NULL;
       if (!is_same_server (from, uri))
-        hop.user = hop.password = hop.bearer_token = NULL;
+        {
+          hop.user = hop.password = hop.bearer_token = NULL;
+          hop.headers = NULL;
+        }
     }
 }

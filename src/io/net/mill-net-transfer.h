@@ -17,6 +17,7 @@ typedef struct
   const char *password;
   const char *bearer_token;
   const char *accept;
+  const char *const *headers;
   const char *ca_file;
   /* `first-last` or `first-`. */
   const char *range;

@@ -44,12 +44,16 @@ def fix_columns(request: Request, files: list[File]) -> Request:
     for name in ("split", "limit"):
         if name in request.settings:
             raise SettingsError(f"{name} would apply to each split, so it cannot be set here")
-    request = replace(request, locations={"source": [file.location for file in files]})
+    # A file that is named has no partition, unless it is known where it was found.
+    roots = {"table-roots": request.locations["source"]}
+    request = replace(request, locations={**roots, "source": [file.location for file in files]})
     if not holds_containers(request):
         return request
     names = {line["name"] for line in request.ask("schema-files")}
     deciding = [file.location for file in files if file.name in names]
-    return replace(request, locations={"source": [files[0].location], "columns-from": deciding})
+    return replace(
+        request, locations={**roots, "source": [files[0].location], "columns-from": deciding}
+    )
 
 
 def plan_splits(request: Request, files: list[File], split_bytes: int) -> Iterator[Split]:
