@@ -308,8 +308,14 @@ fill_scalar (Filler *filler, Slot *slot, gsize row, gsize node)
                                      slot->helper ? slot->helper->column : NULL, row, &value,
                                      filler->error))
     return FALSE;
-  mill_avro_scalar_append (&value, slot->type, &datum->bytes);
-  mill_avro_datum_set_encoded (datum, node, start);
+  if (slot->type->kind == MILL_AVRO_ENUM || slot->type->kind == MILL_AVRO_INT
+      || slot->type->kind == MILL_AVRO_LONG)
+    mill_avro_datum_set_integer (datum, node, AVRO_INT64, value.integer);
+  else
+    {
+      mill_avro_scalar_append (&value, slot->type, &datum->bytes);
+      mill_avro_datum_set_encoded (datum, node, start);
+    }
   return TRUE;
 }
 
@@ -393,4 +399,34 @@ mill_avro_binding_encode (MillAvroBinding *binding,
   mill_error_path_finish (&filler.error_path, error);
   *fault = filler.fault ? filler.fault->index : 0;
   return FALSE;
+}
+
+gboolean
+mill_avro_binding_encode_rows (MillAvroBinding *binding,
+                               gsize first_row,
+                               gsize n_rows,
+                               MillBuffer *out)
+{
+  Slot *root = binding->root;
+  Filler filler = { binding, &binding->datum };
+
+  if (root->kind != MILL_AVRO_SLOT_RECORD)
+    return FALSE;
+  mill_avro_datum_reset (&binding->datum);
+
+  /* A record is just its fields, so the fields of all the rows are encoded as one record. Filling
+   * them column by column keeps the branches predictable. */
+  const guint n_fields = root->children->len;
+  const gsize first
+      = mill_avro_datum_set_children (&binding->datum, 0, AVRO_RECORD, n_rows * n_fields);
+
+  for (guint i = 0; i < n_fields; i++)
+    {
+      Slot *slot = root->children->pdata[i];
+
+      for (gsize row = 0; row < n_rows; row++)
+        if (!fill (&filler, slot, first_row + row, first + row * n_fields + i))
+          return FALSE;
+    }
+  return mill_avro_datum_encode (&binding->datum, out, NULL);
 }

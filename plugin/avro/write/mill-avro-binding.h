@@ -37,6 +37,13 @@ gboolean mill_avro_binding_encode (MillAvroBinding *binding,
                                    guint *fault,
                                    GError **error);
 
+/* The fast path, for several rows. If it fails it appends nothing, and they are to go one by one.
+ */
+gboolean mill_avro_binding_encode_rows (MillAvroBinding *binding,
+                                        gsize first_row,
+                                        gsize n_rows,
+                                        MillBuffer *out);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MillAvroBinding, mill_avro_binding_free)
 
 G_END_DECLS

@@ -174,9 +174,10 @@ end_block (MillAvroFileWriter *file, GError **error)
 }
 
 gboolean
-mill_avro_file_writer_end_datum (MillAvroFileWriter *file, GError **error)
+mill_avro_file_writer_end_datums (MillAvroFileWriter *file, gsize n_datums, GError **error)
 {
-  return (++file->block->n_datums < BLOCK_DATUMS && file->block->bytes.size_bytes < BLOCK_BYTES)
+  file->block->n_datums += (gint64) n_datums;
+  return (file->block->n_datums < BLOCK_DATUMS && file->block->bytes.size_bytes < BLOCK_BYTES)
          || end_block (file, error);
 }
 
@@ -197,8 +198,7 @@ mill_avro_file_writer_add_datums (MillAvroFileWriter *file,
         end++;
       mill_buffer_append (&block->bytes, column->data.data + offsets[first],
                           (gsize) (offsets[end] - offsets[first]));
-      block->n_datums += (gint64) (end - first - 1);
-      if (!mill_avro_file_writer_end_datum (file, error))
+      if (!mill_avro_file_writer_end_datums (file, end - first, error))
         return FALSE;
     }
   return TRUE;

@@ -21,9 +21,10 @@ MillAvroFileWriter *mill_avro_file_writer_new (MillOutput *output,
                                                GError **error);
 void mill_avro_file_writer_free (MillAvroFileWriter *file);
 
-/* Append one datum to this buffer, and then call mill_avro_file_writer_end_datum(). */
+/* Append datums to this buffer, and then call mill_avro_file_writer_end_datums(). */
 MillBuffer *mill_avro_file_writer_get_block (MillAvroFileWriter *file);
-gboolean mill_avro_file_writer_end_datum (MillAvroFileWriter *file, GError **error);
+gboolean
+mill_avro_file_writer_end_datums (MillAvroFileWriter *file, gsize n_datums, GError **error);
 
 /* Adds each row of a Binary column, which is a datum already. */
 gboolean mill_avro_file_writer_add_datums (MillAvroFileWriter *file,

@@ -13,6 +13,10 @@
 #include "mill-output-step.h"
 #include "mill-plugin.h"
 
+/* Rows are encoded in groups that stay in the first cache. */
+#define TOGETHER_BYTES 6000
+#define MAX_TOGETHER 64
+
 G_DECLARE_FINAL_TYPE (MillAvroOutput, mill_avro_output, MILL, AVRO_OUTPUT, MillOutputStep)
 
 struct _MillAvroOutput
@@ -38,6 +42,7 @@ struct _MillAvroOutput
   MillAvroOutputFields *fields;
   MillAvroOutputSchema schema;
   MillAvroFileWriter *container;
+  /* In the batches before. */
   guint64 n_rows;
 };
 
@@ -168,34 +173,65 @@ refuse_row (MillAvroOutput *self,
   if (mill_step_has_error_hop (MILL_STEP (self)))
     return mill_step_reject (MILL_STEP (self), batch, row, name, fault->message, error);
   g_set_error (error, MILL_ERROR, MILL_ERROR_FAILED, _ ("row %llu, column %s: %s"),
-               (unsigned long long) self->n_rows, escaped, fault->message);
+               (unsigned long long) (self->n_rows + row + 1), escaped, fault->message);
   return FALSE;
+}
+
+/* Adds those of the rows that fit to @written. */
+static gboolean
+encode_one_by_one (MillAvroOutput *self,
+                   MillBatch *batch,
+                   gsize first,
+                   gsize n_rows,
+                   GArray *written,
+                   GError **error)
+{
+  for (guint32 row = (guint32) first; row < first + n_rows; row++)
+    {
+      g_autoptr (GError) fault = NULL;
+      guint column = 0;
+
+      if (mill_avro_binding_encode (self->schema.binding, row,
+                                    mill_avro_file_writer_get_block (self->container), &column,
+                                    &fault))
+        g_array_append_val (written, row);
+      if (fault ? !refuse_row (self, batch, row, column, fault, error)
+                : !mill_avro_file_writer_end_datums (self->container, 1, error))
+        return FALSE;
+    }
+  return TRUE;
 }
 
 /* Returns the rows of @batch that were written. */
 static MillBatch *
 encode_rows (MillAvroOutput *self, MillBatch *batch, const MillBatch *selected, GError **error)
 {
-  g_autofree guint32 *written = g_new (guint32, batch->n_rows);
-  gsize n_written = 0;
+  const gsize n_together = CLAMP (
+      TOGETHER_BYTES * batch->n_rows / (mill_batch_get_size_bytes (selected) + 1), 1, MAX_TOGETHER);
+  g_autoptr (GArray) written
+      = g_array_sized_new (FALSE, FALSE, sizeof (guint32), (guint) batch->n_rows);
 
   mill_avro_binding_set_columns (self->schema.binding, selected->columns);
-  for (gsize row = 0; row < batch->n_rows; row++)
+  for (gsize first = 0, n; first < batch->n_rows; first += n)
     {
-      g_autoptr (GError) fault = NULL;
-      guint column = 0;
-
-      self->n_rows++;
-      if (mill_avro_binding_encode (self->schema.binding, row,
-                                    mill_avro_file_writer_get_block (self->container), &column,
-                                    &fault))
-        written[n_written++] = (guint32) row;
-      if (fault ? !refuse_row (self, batch, row, column, fault, error)
-                : !mill_avro_file_writer_end_datum (self->container, error))
+      n = MIN (n_together, batch->n_rows - first);
+      if (!mill_avro_binding_encode_rows (self->schema.binding, first, n,
+                                          mill_avro_file_writer_get_block (self->container)))
+        {
+          if (!encode_one_by_one (self, batch, first, n, written, error))
+            return NULL;
+          continue;
+        }
+      g_array_set_size (written, written->len + (guint) n);
+      for (gsize i = 0; i < n; i++)
+        g_array_index (written, guint32, written->len - n + i) = (guint32) (first + i);
+      if (!mill_avro_file_writer_end_datums (self->container, n, error))
         return NULL;
     }
-  return n_written == batch->n_rows ? mill_batch_ref (batch)
-                                    : mill_batch_new_rows (batch, written, n_written);
+  self->n_rows += batch->n_rows;
+  return written->len == batch->n_rows
+             ? mill_batch_ref (batch)
+             : mill_batch_new_rows (batch, (gconstpointer) written->data, written->len);
 }
 
 static MillBatch *
