@@ -44,6 +44,8 @@ def steps_of(path):
 
 def values_at(value, steps):
     for position, step in enumerate(steps):
+        if value is None:
+            return []
         if step == "*":
             return [leaf for item in value for leaf in values_at(item, steps[position + 1 :])]
         value = value[step]

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import checksum
 import workloads
-from workloads import FLAT, KEYED, NARROW, NESTED, WIDE, Workload
+from avro_bytes import follow, named_types
+from workloads import ALERTS, ARTICLES, CHANGES, FLAT, KEYED, NARROW, NESTED, WIDE, Workload
 
 HERE = Path(__file__).resolve().parent
 TOP = HERE.parent.parent
@@ -57,6 +58,20 @@ def project(schema, paths):
     return {**schema, "fields": fields}
 
 
+def leaves_of(schema, names, path=""):
+    """The path to each single value."""
+    schema = follow(schema[1] if isinstance(schema, list) else schema, names)
+    if isinstance(schema, str) or schema["type"] not in ("array", "record"):
+        return [path.removeprefix(".")]
+    if schema["type"] == "array":
+        return leaves_of(schema["items"], names, f"{path}[*]")
+    return [
+        leaf
+        for each in schema["fields"]
+        for leaf in leaves_of(each["type"], names, f"{path}.{each['name']}")
+    ]
+
+
 @dataclass(frozen=True)
 class Layout:
     """A way to put a workload on the disk."""
@@ -83,6 +98,8 @@ class Job:
 
     columns       build the columns (or a reader's own records) and discard them
     csv, jsonl    write a text file
+    copy          read the records and write them to an uncompressed container
+    encode        the same by way of columns; a peer is timed on writing its columns alone
     table         keep all the columns in memory, in Arrow's layout
     messages      as `columns`, from Confluent-framed messages
     datums        as `columns`, from bare messages, each with a key
@@ -101,7 +118,13 @@ class Job:
 
     @property
     def paths(self):
-        return list(self.selection) or [field["name"] for field in self.workload.schema["fields"]]
+        schema = self.workload.schema
+        return list(self.selection) or leaves_of(schema, named_types(schema))
+
+    @property
+    def is_nested(self):
+        """Whether all of a record is read, and that gives nested columns."""
+        return not self.selection and any("." in path for path in self.paths)
 
     def input(self, repeats):
         name = f"{self.workload.name}-x{repeats}-{self.layout.suffix}"
@@ -109,7 +132,9 @@ class Job:
 
     def schema_file(self):
         """The schema of the wanted fields."""
-        schema = project(self.workload.schema, list(map(checksum.steps_of, self.paths)))
+        schema = self.workload.schema
+        if self.selection:
+            schema = project(schema, list(map(checksum.steps_of, self.selection)))
         return kept(f"{self.name}.avsc", lambda path: path.write_text(json.dumps(schema)))
 
     def expected(self, expanded):
@@ -148,11 +173,17 @@ JOBS = [
     Job("deflate", "flat, deflate", FLAT, 40, container("deflate")),
     Job("zstandard", "flat, zstandard", FLAT, 40, container("zstandard"), compares_threads=True),
     Job("wide", "wide, 3 of 100 fields", WIDE, 20, selection=("c0", "c51", "c97")),
-    Job("nested", "nested", NESTED, 30, selection=ORDER_LINES),
+    Job("nested", "nested, expanded", NESTED, 30, selection=ORDER_LINES),
+    Job("nested-whole", "nested, no field table", NESTED, 30),
+    Job("alerts", "30 records of 50 numbers", ALERTS, 60),
+    Job("articles", "long text", ARTICLES, 40),
     Job("narrow", "four columns", NARROW, 80),
     Job("csv", "flat to CSV", FLAT, 20, task="csv", compares_threads=True),
     Job("jsonl", "flat to JSON Lines", FLAT, 20, task="jsonl", compares_threads=True),
     Job("table", "flat to an Arrow table", FLAT, 40, task="table"),
+    Job("copy", "flat to Avro, copied", FLAT, 40, task="copy"),
+    Job("encode", "flat to Avro, from columns", FLAT, 20, task="encode"),
+    Job("changes", "change events, as messages", CHANGES, 40, FRAMED, "messages"),
     Job("messages", "flat, Confluent messages", FLAT, 40, FRAMED, "messages"),
     Job("widened", "messages, no reader's schema", FLAT, 40, FRAMED, "messages"),
     Job("fixed-key", "messages, one map key", KEYED, 100, BARE, "datums", FIXED_SLOT),

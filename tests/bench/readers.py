@@ -32,11 +32,11 @@ from pathlib import Path
 
 import checksum
 from jobs import HERE, RESULTS, TOP
-from workloads import FLAT
 
 PEERS = HERE / "peers"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rowmill-bench"
 TEXT_TASKS = ("csv", "jsonl")
+AVRO_TASKS = ("copy", "encode")
 CONTAINER_TASKS = ("columns", "table", *TEXT_TASKS)
 
 
@@ -173,7 +173,7 @@ class Peer:
             return self.run_in(Path(scratch), job, repeats, n_threads, check)
 
     def run_in(self, scratch, job, repeats, n_threads, check):
-        needs_schema = job.selection or job.task not in CONTAINER_TASKS
+        needs_schema = job.selection or job.task not in (*CONTAINER_TASKS, *AVRO_TASKS)
         settings = {
             "TASK": job.task,
             "INPUT": job.input(repeats),
@@ -191,16 +191,30 @@ class Peer:
         run = Run(float(seconds), peak_bytes, int(count), int(total))
         if job.task in TEXT_TASKS:
             inspect_text(run, scratch / "output", job.task, job, check)
+        if job.task in AVRO_TASKS:
+            inspect_avro(run, scratch / "output", job, check)
         return run
 
 
 def inspect_text(run, path, text_format, job, check):
-    if check:
+    if check and job.is_nested:
+        with path.open(encoding="utf-8") as file:
+            run.count, run.checksum = checksum.of_records(map(json.loads, file), job.paths)
+    elif check:
         run.count, run.checksum = checksum.of_text(
             path, text_format, job.workload.schema, job.paths
         )
     else:
         run.count = int(call(["wc", "-l", path]).split()[0]) - (text_format == "csv")
+
+
+def inspect_avro(run, path, job, check):
+    """The reader of the output is Rowmill, which the other jobs check."""
+    run.count = run.checksum = None
+    if check:
+        with path.with_suffix(".csv").open("wb") as text:
+            call(["rowmill", "read", path, "--to", "csv"], stdout=text)
+        inspect_text(run, path.with_suffix(".csv"), "csv", job, check)
 
 
 class Floor(Peer):
@@ -213,12 +227,12 @@ class Floor(Peer):
 
 
 @cache
-def registry_url():
-    """A schema registry on the loopback address, whose schema 1 is that of the flat workload."""
+def registry_url(workload):
+    """A schema registry on the loopback address, whose schema 1 is that of the workload."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            body = json.dumps({"schema": json.dumps(FLAT.schema)}).encode()
+            body = json.dumps({"schema": json.dumps(workload.schema)}).encode()
             self.send_response(200 if self.path.split("?")[0] == "/schemas/ids/1" else 404)
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
@@ -234,16 +248,20 @@ def registry_url():
 
 def message_transformation(job, source, check):
     decode = {"format": "binary-datum", "source-field": "message", "pass-through": False}
-    decode["fields"] = [{"path": path, "name": f"c{n}"} for n, path in enumerate(job.paths)]
+    if not job.is_nested:
+        decode["fields"] = [{"path": path, "name": f"c{n}"} for n, path in enumerate(job.paths)]
     if job.task == "messages":
-        decode |= {"framing": "confluent", "registry": registry_url()}
+        decode |= {"framing": "confluent", "registry": registry_url(job.workload)}
     if job.name != "widened":
         decode["schema"] = str(job.schema_file())
     if any("${key}" in path for path in job.paths):
         decode["lookups"] = [{"name": "key", "variable": "key"}]
-    end = {"type": "text-output", "settings": {"file": "-", "format": "csv"}}
+    end = {
+        "type": "text-output",
+        "settings": {"file": "-", "format": "jsonl" if job.is_nested else "csv"},
+    }
     return {
-        "rowmill": 1,
+        "rowmill": 2,
         "steps": [
             {"name": "Queue", "type": "avro-input", "settings": {"source": [str(source)]}},
             {"name": "Decode", "type": "avro-input", "settings": decode},
@@ -260,7 +278,7 @@ class Rowmill(Peer):
         self.version = call(["rowmill", "--version"]).split()[-1]
 
     def expands(self, job):
-        return job.task != "table"
+        return job.task != "table" and not job.is_nested
 
     def run_in(self, scratch, job, repeats, n_threads, check):
         if job.task == "table":
@@ -268,11 +286,16 @@ class Rowmill(Peer):
             return super().run_in(scratch, job, repeats, n_threads, check)
 
         source = job.input(repeats)
-        text_format = job.task if job.task in TEXT_TASKS else "csv" if check else None
+        text_format = job.task if job.task in TEXT_TASKS else None
+        if check and job.task not in (*TEXT_TASKS, *AVRO_TASKS):
+            text_format = "jsonl" if job.is_nested else "csv"
         if job.task in ("messages", "datums"):
             file = scratch / "messages.json"
             file.write_text(json.dumps(message_transformation(job, source, check)))
             arguments = ["run", file]
+        elif job.task in AVRO_TASKS:
+            arguments = ["read", source, "--to", "avro", "--codec", "null"]
+            arguments += [f"--field={path}" for path in job.paths if job.task == "encode"]
         else:
             arguments = ["read", source, "--to", text_format or "null"]
             arguments += [word for path in job.selection for word in ("--field", path)]
@@ -285,6 +308,8 @@ class Rowmill(Peer):
         run = Run(seconds, peak_bytes)
         if text_format:
             inspect_text(run, scratch / "output", text_format, job, check)
+        if job.task in AVRO_TASKS:
+            inspect_avro(run, scratch / "output", job, check)
         return run
 
 
@@ -296,7 +321,7 @@ ROWMILL = Rowmill(
     "rowmill",
     "Rowmill",
     install_our_package,
-    (*CONTAINER_TASKS, "messages", "datums", "json-datums"),
+    (*CONTAINER_TASKS, *AVRO_TASKS, "messages", "datums", "json-datums"),
     has_threads=True,
 )
 FLOOR = Floor(
@@ -312,10 +337,12 @@ READERS = [
     Peer("arrow-avro", "arrow-avro", install_arrow_avro, (*CONTAINER_TASKS, "messages")),
     python_peer("polars-avro", "polars-avro", has_threads=True),
     python_peer("jetliner", "jetliner", has_threads=True),
-    python_peer("polars", "Polars", has_threads=True, cannot=NO_ZSTANDARD),
+    python_peer(
+        "polars", "Polars", (*CONTAINER_TASKS, "encode"), has_threads=True, cannot=NO_ZSTANDARD
+    ),
     python_peer("duckdb", "DuckDB", has_threads=True, cannot=NO_ZSTANDARD),
     python_peer("chdb", "chdb", has_threads=True),
-    Peer("java", "Avro Java", install_java, RECORD_TASKS),
+    Peer("java", "Avro Java", install_java, (*RECORD_TASKS, "copy")),
     Peer(
         "avro-c",
         "avro-c",

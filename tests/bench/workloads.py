@@ -106,6 +106,36 @@ def nested_record(rng, n):
     }
 
 
+def change_record(rng, n):
+    """An insert, an update or a delete."""
+
+    def state():
+        values = []
+        for _ in range(6):
+            values += [of_any_length(rng, 10), phrase(rng, 2), rng.random()]
+            values += [of_any_length(rng, 6), rng.choice(WORDS)]
+        return {f"c{i}": usually(rng, value) for i, value in enumerate(values)}
+
+    op = rng.choice("cuuud")
+    before, after = None if op == "c" else state(), None if op == "d" else state()
+    return {"before": before, "after": after, "op": op, "ts_ms": 1_750_000_000_000 + n}
+
+
+def alert_record(rng, n):
+    def reading():
+        values = [each for _ in range(25) for each in (rng.random(), of_any_length(rng, 6))]
+        return {f"m{i}": usually(rng, value) for i, value in enumerate(values)}
+
+    return {"id": n, "readings": [reading() for _ in range(30)]}
+
+
+def article_record(rng, n):
+    """Of the texts, a third has letters beyond ASCII."""
+    words = WORDS if n % 3 == 0 else [word for word in WORDS if word.isascii()]
+    body = " ".join(rng.choices(words, k=rng.randint(100, 600)))
+    return {"id": n, "title": phrase(rng, 8), "body": body}
+
+
 def narrow_record(rng, n):
     return {"id": n, "name": rng.choice(WORDS), "amount": rng.random(), "flag": rng.random() < 0.5}
 
@@ -159,6 +189,35 @@ NESTED = Workload(
     ),
     nested_record,
     50_000,
+)
+STATE_TYPES = [["null", each] for each in ("long", "string", "double", "int", "string")] * 6
+CHANGES = Workload(
+    "changes",
+    record(
+        "Change",
+        before=["null", record("State", **{f"c{n}": each for n, each in enumerate(STATE_TYPES)})],
+        after=["null", "State"],
+        op="string",
+        ts_ms="long",
+    ),
+    change_record,
+    20_000,
+)
+READING_TYPES = [["null", "double"], ["null", "int"]] * 25
+ALERTS = Workload(
+    "alerts",
+    record(
+        "Alert",
+        id="long",
+        readings=array(
+            record("Reading", **{f"m{n}": each for n, each in enumerate(READING_TYPES)})
+        ),
+    ),
+    alert_record,
+    500,
+)
+ARTICLES = Workload(
+    "articles", record("Article", id="long", title="string", body="string"), article_record, 5_000
 )
 NARROW = Workload(
     "narrow",

@@ -55,9 +55,18 @@ def polars_avro(source):
     return finish_frame(scan_avro(files_of(source), batch_size=BATCH_ROWS, glob=False))
 
 
+@cache
+def frame_of(source):
+    from polars import Categorical, Enum, String, col, read_avro
+
+    return read_avro(source).with_columns(col(Categorical, Enum).cast(String))
+
+
 def polars(source):
     from polars import read_avro
 
+    if TASK == "encode":
+        return frame_of(source).write_avro(OUTPUT, name="Event")
     frames = (read_avro(file, columns=COLUMNS) for file in files_of(source))
     return frames if TASK in ("columns", "table") else finish_frame(next(frames).lazy())
 
@@ -196,6 +205,8 @@ def main():
     elif warm_up := os.environ["BENCH_WARM_UP"]:
         consume(peer, Path(warm_up))
         Path(OUTPUT).unlink(missing_ok=True)
+    if TASK == "encode":
+        frame_of(source)
     start = time.perf_counter()
     count, total = consume(peer, source)
     print(time.perf_counter() - start, count, total)

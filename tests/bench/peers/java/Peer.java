@@ -12,8 +12,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileReader;
+import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.Decoder;
@@ -123,6 +125,18 @@ public final class Peer {
     }
   }
 
+  private void copy(File input) throws IOException {
+    var datums = new GenericDatumReader<GenericRecord>(null, null, MODEL);
+    try (var reader = new DataFileReader<>(input, datums);
+        var writer = new DataFileWriter<>(new GenericDatumWriter<GenericRecord>(null, MODEL))) {
+      writer.create(reader.getSchema(), new File(setting("OUTPUT")));
+      for (GenericRecord record = null; reader.hasNext(); records++) {
+        record = reader.next(record);
+        writer.append(record);
+      }
+    }
+  }
+
   /** Returns the seconds that the task took. */
   private double run(File input) throws IOException {
     String task = setting("TASK");
@@ -136,6 +150,7 @@ public final class Peer {
     long start = System.nanoTime();
     switch (task) {
       case "messages" -> readMessages(messages);
+      case "copy" -> copy(input);
       case "json-datums" -> readJson(input);
       default -> readContainers(input, schema, this::take);
     }
