@@ -17,14 +17,18 @@ test_packages=(
   python3-markdown-it locales openssl bash-completion man-db appstream desktop-file-utils
 )
 
+hop_packages=(openjdk-17-jdk-headless maven patchelf zip python3-markdown-it)
+
 integration_packages=(
+  "${hop_packages[@]}" libgtk-3-0
   python3-venv python3-dev git debhelper fakeroot lintian curl openssh-client libwrap0
-  openjdk-17-jre-headless maven postgresql mmdebstrap
+  postgresql mmdebstrap
 )
 
 bench_packages=(python3 python3-dev python3-venv python3-snappy python3-zstandard time)
 
 lint_packages=(
+  checkstyle openjdk-17-jdk-headless
   clang-format clang-tidy libclang-rt-14-dev shellcheck mypy git python3-dev python3-venv
 )
 
@@ -54,4 +58,17 @@ need_python_packages() {
   /usr/bin/python3 -m venv "$venv"
   "$venv/bin/pip" install -q --disable-pip-version-check "$@" >&2
   echo "$*" >"$venv/requirements"
+}
+
+# need_jars FOLDER POM: copies the jars that a Maven project depends on.
+need_jars() {
+  mkdir -p "$1"
+  (
+    flock 9
+    ! cmp -s "$2" "$1/pom.xml" || exit 0
+    echo "Fetching the jars of ${2#"$top"/}; the first time takes a minute or two." >&2
+    rm -f "$1"/*.jar
+    mvn -q -B -f "$2" org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies \
+      -DoutputDirectory="$1" >&2 </dev/null && cp "$2" "$1/pom.xml"
+  ) 9>"$1/.lock"
 }
