@@ -178,3 +178,13 @@ def test_bad_variables(web, name, value, words):
 def test_keys_in_the_location_are_refused():
     message = failure("s3://id:hu/hush@b/d/", 2)
     assert "AWS_ACCESS_KEY_ID" in message and "hush" not in message
+
+
+def test_a_table_in_folders(web):
+    for key in ["t/day=1%3A2/a", "t/day=3/hour=4/a", "t/old/a", "t/_tmp/a"]:
+        web.put(f"/b/{key}", container(record(key="string"), [{"key": key}]))
+    web.put("/b/t/day=3/idle.avro", b"")
+    result = rowmill("read", "s3://b/t", "--to=jsonl")
+    assert [(row["day"], row["hour"]) for row in result.rows] == [("1:2", None), ("3", "4")]
+    assert "1 subfolder is not read: s3://b/t/old/" in result.err
+    assert "1 file of no bytes" in result.err

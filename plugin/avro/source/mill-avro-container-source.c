@@ -30,6 +30,25 @@ get_writer (MillAvroSource *source, const MillAvroContainer *container, GError *
   return writer;
 }
 
+/* Lists the containers that were joined to the first. Reading reports what is wrong with them. */
+static void
+list_joined (MillAvroSource *source,
+             const MillAvroFile *file,
+             MillAvroContainer *container,
+             MillAvroSchemaSet *set)
+{
+  for (MillAvroSchema *writer;;)
+    {
+      while (mill_avro_container_next (container, &(MillAvroBlock){ 0 }, NULL)
+             == MILL_AVRO_FOUND_BLOCK)
+        continue;
+      if (!container->has_next || !mill_avro_container_open_next (container, NULL)
+          || !(writer = get_writer (source, container, NULL)))
+        return;
+      mill_avro_files_add_schema (source, file, writer, get_name (container), set);
+    }
+}
+
 static gboolean
 list_file (MillAvroSource *source, const MillAvroFile *file, MillAvroSchemaSet *set, GError **error)
 {
@@ -48,6 +67,9 @@ list_file (MillAvroSource *source, const MillAvroFile *file, MillAvroSchemaSet *
     }
   if (writer)
     mill_avro_files_add_schema (source, file, writer, get_name (container), set);
+  if (writer && mill_source_is_random_access (bytes) && mill_source_can_reopen (bytes)
+      && !mill_avro_container_ends_in_marker (container))
+    list_joined (source, file, container, set);
   if (bytes && !mill_source_can_reopen (bytes))
     {
       /* What was read of a pipe is gone, so the fault of its header cannot wait. */
@@ -77,6 +99,34 @@ set_range (const MillAvroSource *source, MillAvroContainer *container, GError **
   return mill_avro_container_set_split (container, copy * length, length, error);
 }
 
+/* Reads the current container of @file, and those that follow it. */
+static gboolean
+read_containers (MillAvroSource *source,
+                 const MillAvroFile *file,
+                 MillAvroContainer *container,
+                 GError **error)
+{
+  GError *failure = NULL;
+
+  do
+    {
+      MillAvroSchema *writer = get_writer (source, container, &failure);
+      MillAvroProgram *program = writer ? mill_avro_source_get_program (
+                                     source, writer, file->schema, get_name (container), &failure)
+                                        : NULL;
+
+      if (writer && !program)
+        mill_fail_at (&failure, get_name (container));
+      if (!program)
+        break;
+      if (!mill_avro_scheduler_add_container (source->scheduler, container, program, file->row,
+                                              error))
+        return FALSE;
+    }
+  while (container->has_next && mill_avro_container_open_next (container, &failure));
+  return !failure || mill_avro_source_report_fault (source, file->row, failure, error);
+}
+
 gboolean
 mill_avro_container_source_read_file (MillAvroSource *source,
                                       const MillAvroFile *file,
@@ -97,28 +147,15 @@ mill_avro_container_source_read_file (MillAvroSource *source,
         }
     }
 
-  MillAvroSchema *writer = container ? get_writer (source, container, &failure) : NULL;
-
-  if ((!writer || mill_source_get_size_bytes (container->window.source) < 0)
+  if ((!container || mill_source_get_size_bytes (container->window.source) < 0)
       && mill_avro_files_is_another_copys (source, file))
     {
       g_clear_error (&failure);
       return TRUE;
     }
-  if (!writer)
+  if (!container)
     return mill_avro_source_report_fault (source, file->row, failure, error);
-
-  MillAvroProgram *program
-      = mill_avro_source_get_program (source, writer, file->schema, get_name (container), &failure);
-
-  if (!program)
-    {
-      mill_fail_at (&failure, get_name (container));
-      return mill_avro_source_report_fault (source, file->row, failure, error);
-    }
-  return set_range (source, container, error)
-         && mill_avro_scheduler_add_container (source->scheduler, container, program, file->row,
-                                               error);
+  return set_range (source, container, error) && read_containers (source, file, container, error);
 }
 
 static gboolean

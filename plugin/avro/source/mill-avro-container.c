@@ -134,8 +134,8 @@ static gboolean
 read_header_entry (MillAvroContainer *container, GError **error)
 {
   /* Each entry also counts for what it takes in memory. */
-  const gint64 room
-      = MILL_LIMIT_HEADER_BYTES - container->offset - 64 * (gint64) container->metadata->len;
+  const gint64 room = MILL_LIMIT_HEADER_BYTES - (container->offset - container->start)
+                      - 64 * (gint64) container->metadata->len;
   g_autoptr (GBytes) key = read_header_bytes (container, (gsize) MAX (room, 0), FALSE, error);
   const gboolean is_schema = key && bytes_equal (key, "avro.schema");
   g_autoptr (GBytes) value
@@ -173,7 +173,7 @@ check_magic (MillAvroContainer *container, GError **error)
   if (n >= 2 && bytes[0] == 0x1f && bytes[1] == 0x8b)
     return fail (
         error,
-        _ ("this is a gzip file, not an Avro file; unpack it first, as in: zcat FILE | rowmill read -"));
+        _ ("this is a gzip file; give it a name that ends in .gz, or unpack it first, as in: zcat FILE | rowmill read -"));
   if (n >= 4 && memcmp (bytes, "PAR1", 4) == 0)
     return fail (error, _ ("this is a Parquet file, not an Avro file"));
   if (bytes[0] == '{' || bytes[0] == '[')
@@ -190,10 +190,7 @@ read_header (MillAvroContainer *container, GError **error)
 {
   gint64 count, size_bytes;
 
-  if (!check_magic (container, error))
-    return FALSE;
-
-  container->offset = 4;
+  container->offset = container->start + 4;
   do
     {
       if (!read_long (container, &container->offset, &count, HEADER_CUT, error)
@@ -228,7 +225,7 @@ mill_avro_container_open (MillSource *source,
   container->metadata = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
   container->max_block_bytes = max_block_bytes;
   container->split_end = G_MAXINT64;
-  if (read_header (container, &failure))
+  if (check_magic (container, &failure) && read_header (container, &failure))
     return g_steal_pointer (&container);
 
   if (g_error_matches (failure, MILL_ERROR, MILL_ERROR_DATA))
@@ -237,9 +234,77 @@ mill_avro_container_open (MillSource *source,
   return NULL;
 }
 
+static void
+add_to_checksum (GChecksum *checksum, GBytes *bytes)
+{
+  gsize size_bytes;
+  const guint8 *data = g_bytes_get_data (bytes, &size_bytes);
+
+  g_checksum_update (checksum, (const guint8 *) &size_bytes, sizeof size_bytes);
+  g_checksum_update (checksum, data, (gssize) size_bytes);
+}
+
+static char *
+dup_header_checksum (const MillAvroContainer *container)
+{
+  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
+
+  add_to_checksum (checksum, container->schema);
+  for (guint i = 0; i < container->metadata->len; i++)
+    add_to_checksum (checksum, container->metadata->pdata[i]);
+  return g_strconcat (mill_avro_codec_names[container->codec], g_checksum_get_string (checksum),
+                      NULL);
+}
+
+static gboolean
+has_split_marker (const MillAvroContainer *container)
+{
+  return container->split_header
+         && memcmp (container->sync, container->split_sync, MILL_AVRO_SYNC_BYTES) == 0;
+}
+
+gboolean
+mill_avro_container_open_next (MillAvroContainer *container, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+
+  container->window.keep_from = container->start = container->offset;
+  container->has_next = FALSE;
+  container->codec = 0;
+  g_clear_pointer (&container->schema, g_bytes_unref);
+  g_ptr_array_unref (container->metadata);
+  container->metadata = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
+  if (read_header (container, &failure))
+    {
+      g_autofree char *header
+          = has_split_marker (container) ? dup_header_checksum (container) : NULL;
+
+      if (!header || g_str_equal (header, container->split_header))
+        return TRUE;
+      g_set_error_literal (
+          &failure, MILL_ERROR, MILL_ERROR_FAILED,
+          _ ("it has the first one's sync marker but another header, so the file cannot be split"));
+    }
+  g_propagate_prefixed_error (
+      error, g_steal_pointer (&failure), _ ("%s: the container at byte %lld: "),
+      mill_source_get_name (container->window.source), (long long) container->start);
+  return FALSE;
+}
+
+gboolean
+mill_avro_container_ends_in_marker (MillAvroContainer *container)
+{
+  const gint64 offset
+      = mill_source_get_size_bytes (container->window.source) - MILL_AVRO_SYNC_BYTES;
+  const guint8 *last = peek_exactly (container, offset, MILL_AVRO_SYNC_BYTES, BLOCK_CUT, NULL);
+
+  return last && memcmp (last, container->sync, MILL_AVRO_SYNC_BYTES) == 0;
+}
+
 void
 mill_avro_container_free (MillAvroContainer *container)
 {
+  g_free (container->split_header);
   mill_avro_window_clear (&container->window);
   g_clear_pointer (&container->schema, g_bytes_unref);
   g_ptr_array_unref (container->metadata);
@@ -286,12 +351,21 @@ read_block (MillAvroContainer *container, MillAvroBlock *block, GError **error)
 MillAvroFound
 mill_avro_container_next (MillAvroContainer *container, MillAvroBlock *block, GError **error)
 {
-  gsize n = 0;
+  const guint8 *bytes;
+  gsize n;
 
-  if (container->offset - MILL_AVRO_SYNC_BYTES < container->split_end
-      && !mill_avro_window_peek (&container->window, container->offset, 1, &n, error))
+  if (container->offset - MILL_AVRO_SYNC_BYTES >= container->split_end
+      && has_split_marker (container))
+    return MILL_AVRO_FOUND_END;
+  if (!(bytes = mill_avro_window_peek (&container->window, container->offset, 1, &n, error)))
     return MILL_AVRO_FOUND_ERROR;
-  if (n == 0)
+
+  /* No block starts as a header does: its count would be negative. */
+  if (n > 0 && bytes[0] == 'O'
+      && !(bytes = mill_avro_window_peek (&container->window, container->offset, 4, &n, error)))
+    return MILL_AVRO_FOUND_ERROR;
+  container->has_next = n >= 4 && memcmp (bytes, "Obj\1", 4) == 0;
+  if (n == 0 || container->has_next)
     return MILL_AVRO_FOUND_END;
 
   block->number = ++container->n_blocks;
@@ -342,6 +416,8 @@ mill_avro_container_set_split (MillAvroContainer *container,
   gboolean is_found = FALSE;
 
   container->split_end = start + MIN (length, G_MAXINT64 - start);
+  container->split_header = dup_header_checksum (container);
+  memcpy (container->split_sync, container->sync, MILL_AVRO_SYNC_BYTES);
 
   /* The header's own marker counts, but not a copy of it in the metadata. */
   if (start <= container->offset - MILL_AVRO_SYNC_BYTES)

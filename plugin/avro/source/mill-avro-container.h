@@ -5,7 +5,8 @@
 
 G_BEGIN_DECLS
 
-/* The framing of an object container file: its header, and where its blocks lie. */
+/* The framing of an object container file: its header, and where its blocks lie. Containers may
+ * have been joined end to end, and then this is the current one. */
 
 #define MILL_AVRO_SYNC_BYTES 16
 
@@ -21,10 +22,17 @@ typedef struct
 
   /* Where the next block starts. */
   gint64 offset;
+  /* Where its header starts; and whether another starts at @offset, once its end is found. */
+  gint64 start;
+  gboolean has_next;
 
   /*< private >*/
   /* A block belongs to the split in which the sync marker before it starts. */
   gint64 split_end;
+  /* Under a split: the first header's marker, and a checksum of the rest of it. Other splits find
+   * only that marker, so a container with another one belongs to the split that comes upon it. */
+  guint8 split_sync[MILL_AVRO_SYNC_BYTES];
+  char *split_header;
   guint64 n_blocks;
 } MillAvroContainer;
 
@@ -53,6 +61,13 @@ MillAvroContainer *mill_avro_container_open (MillSource *source,
                                              GCancellable *cancellable,
                                              GError **error);
 void mill_avro_container_free (MillAvroContainer *container);
+
+/* Where @has_next is set: goes on with that container. Errors name the source. */
+gboolean mill_avro_container_open_next (MillAvroContainer *container, GError **error);
+
+/* Whether the file ends in its header's marker, as one does that is whole and was not joined. It
+ * needs random access. */
+gboolean mill_avro_container_ends_in_marker (MillAvroContainer *container);
 
 /* Keeps to the blocks of a byte range. Call it before the first block. */
 gboolean mill_avro_container_set_split (MillAvroContainer *container,

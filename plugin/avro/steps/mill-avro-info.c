@@ -6,11 +6,11 @@
 #include <glib/gi18n-lib.h>
 
 #include "mill-avro-container.h"
+#include "mill-avro-file-list.h"
 #include "mill-avro-piece.h"
 #include "mill-avro-steps.h"
 #include "mill-json-document.h"
 #include "mill-limits.h"
-#include "mill-location.h"
 #include "mill-text.h"
 #include "mill-utf8.h"
 
@@ -120,66 +120,93 @@ append_header (MillBatch *batch,
   return TRUE;
 }
 
+/* Counts up to the end of the container, or up to the damage. */
 static gboolean
 append_counts (MillBatch *batch, MillAvroContainer *container, const char *name, GError **error)
 {
-  g_autoptr (GError) failure = NULL;
   MillAvroBlock block = { 0 };
-  gint64 n_records = 0;
+  MillAvroFound found;
+  gint64 n_blocks = 0, n_records = 0;
 
-  while (!g_cancellable_set_error_if_cancelled (container->window.cancellable, &failure)
-         && mill_avro_container_next (container, &block, &failure) == MILL_AVRO_FOUND_BLOCK)
+  for (; (found = mill_avro_container_next (container, &block, error)) == MILL_AVRO_FOUND_BLOCK;
+       n_blocks++)
     {
       container->window.keep_from = container->offset;
       n_records += MIN (block.n_records, G_MAXINT64 - n_records);
     }
-  if (g_error_matches (failure, MILL_ERROR, MILL_ERROR_DATA))
+  if (g_error_matches (*error, MILL_ERROR, MILL_ERROR_DATA))
     {
       g_autofree char *place = mill_avro_piece_describe (
           &(MillAvroPiece){ .number = block.number, .position = block.offset }, name, -1);
-      g_prefix_error (&failure, "%s: ", place);
+      g_prefix_error (error, "%s: ", place);
     }
-  if (failure)
-    {
-      g_propagate_error (error, g_steal_pointer (&failure));
-      return FALSE;
-    }
-
-  mill_column_append_integer (batch->columns[BLOCKS], (gint64) block.number);
+  mill_column_append_integer (batch->columns[BLOCKS], n_blocks);
   mill_column_append_integer (batch->columns[RECORDS], n_records);
-  mill_column_append_integer (batch->columns[SIZE_BYTES], container->offset);
+  mill_column_append_integer (batch->columns[SIZE_BYTES], container->offset - container->start);
+  return found == MILL_AVRO_FOUND_END;
+}
+
+/* Emits a row for each container of the file. A fault of the file itself goes in @damage. */
+static gboolean
+emit_containers (MillAvroInfo *self, MillAvroContainer *container, GError **damage, GError **error)
+{
+  const char *name = mill_source_get_name (container->window.source);
+
+  do
+    {
+      g_autoptr (MillBatch) batch = mill_batch_new (self->layout);
+
+      batch->n_rows = 1;
+      if (!append_header (batch, container, name, damage))
+        break;
+      if (!append_counts (batch, container, name, damage)
+          && !g_error_matches (*damage, MILL_ERROR, MILL_ERROR_DATA))
+        break;
+      if (!mill_step_emit (MILL_STEP (self), batch, error))
+        return FALSE;
+    }
+  while (!*damage && container->has_next && mill_avro_container_open_next (container, damage));
   return TRUE;
 }
 
-static gboolean
-emit_file (MillAvroInfo *self, const char *location, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (MillSource) source = mill_source_open (location, cancellable, error);
-  g_autoptr (MillAvroContainer) container
-      = source
-            ? mill_avro_container_open (source, MILL_LIMIT_BLOCK_BYTES_CEILING, cancellable, error)
-            : NULL;
-  g_autoptr (MillBatch) batch = mill_batch_new (self->layout);
-
-  batch->n_rows = 1;
-  return container && append_header (batch, container, mill_source_get_name (source), error)
-         && append_counts (batch, container, mill_source_get_name (source), error)
-         && mill_step_emit (MILL_STEP (self), batch, error);
-}
-
+/* A damaged file fails the run, but only after the others have been shown. */
 static gboolean
 mill_avro_info_produce (MillStep *step, GCancellable *cancellable, GError **error)
 {
   MillAvroInfo *self = MILL_AVRO_INFO (step);
-  g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GArray) files
+      = mill_avro_file_list_new (self->source, (char *[]){ NULL }, step, cancellable, error);
+  g_autoptr (GError) last = NULL;
+  MillAvroStrays strays = { 0 };
 
-  for (char **location = self->source; *location; location++)
-    if (!mill_location_expand (*location, files, cancellable, error))
-      return FALSE;
-  for (guint i = 0; i < files->len; i++)
-    if (!emit_file (self, files->pdata[i], cancellable, error))
-      return FALSE;
-  return TRUE;
+  if (!files)
+    return FALSE;
+  for (guint i = 0;
+       i < files->len && (!last || g_error_matches (last, MILL_ERROR, MILL_ERROR_DATA)); i++)
+    {
+      const MillAvroFile *file = &g_array_index (files, MillAvroFile, i);
+      g_autoptr (GError) damage = NULL;
+      g_autoptr (MillSource) bytes = mill_avro_file_open (file, cancellable, &damage);
+      g_autoptr (MillAvroContainer) container
+          = bytes ? mill_avro_container_open (bytes, MILL_LIMIT_BLOCK_BYTES_CEILING, cancellable,
+                                              &damage)
+                  : NULL;
+
+      if (container && !emit_containers (self, container, &damage, error))
+        return FALSE;
+      if (!damage || (!container && mill_avro_strays_add (&strays, file, bytes, cancellable)))
+        continue;
+      if (last)
+        mill_step_warn (step, "%s", last->message);
+      g_clear_error (&last);
+      last = g_steal_pointer (&damage);
+    }
+  if (!mill_avro_strays_report (&strays, files->len, step, error))
+    return FALSE;
+  if (!last)
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&last));
+  return FALSE;
 }
 
 static void
