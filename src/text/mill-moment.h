@@ -35,7 +35,7 @@ MillOutcome mill_moment_store (const MillMoment *moment,
 
 /* Reads all of @text as the default text or ISO 8601. A date must be there, unless @type is Time.
  */
-MillOutcome mill_moment_parse (MillMoment *moment, MillScan text, MillRowType type);
+MILL_INTERNAL MillOutcome mill_moment_parse (MillMoment *moment, MillScan text, MillRowType type);
 
 /* Takes `Z`, `UTC` or `GMT`, or `+2`, `+02`, `+0200`, `+02:00` or `+00:53:28`, also after `UTC` or
  * `GMT`. */

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "mill-avro-calendar.h"
 #include "mill-avro-column-reader.h"
 #include "mill-avro-value.h"
 #include "mill-avro-wire.h"
@@ -149,6 +150,31 @@ append_datarush (const MillAvroType *type,
 }
 
 static void
+append_ticks (const MillAvroType *type,
+              MillAvroReading *reading,
+              guint row,
+              const guint8 *at,
+              MillColumn *out)
+{
+  const guint8 *start = at;
+  gsize size_bytes;
+  gint64 ticks;
+  const char *fault = mill_avro_value_take_ticks (type, &at, reading->printer.zone, &ticks);
+
+  if (!fault)
+    mill_column_append_integer (out, ticks);
+  else if (type->kind != MILL_AVRO_STRING)
+    append_failed (reading, row, g_strdup (fault), out);
+  else
+    {
+      const guint8 *text = mill_avro_take_bytes (&start, &size_bytes);
+      g_autofree char *quoted = mill_message_quote ((const char *) text, (gssize) size_bytes);
+
+      append_failed (reading, row, g_strconcat (quoted, ": ", fault, NULL), out);
+    }
+}
+
+static void
 append_bytes (const MillAvroType *type,
               MillAvroReading *reading,
               guint row,
@@ -191,8 +217,11 @@ append_value (const MillAvroOrigin *origin,
       mill_avro_print (&reading->printer, type, at, &out->data);
       mill_avro_reading_end_printed (reading, row, out);
     }
-  else if (type->kind == MILL_AVRO_RECORD)
+  else if (type->kind == MILL_AVRO_RECORD && !type->is_marked)
     append_datarush (type, reading, row, at, out);
+  else if (type->calendar
+           || (mill_avro_type_is_timestamp_text (type) && !mill_storage_has_offsets (out->storage)))
+    append_ticks (type, reading, row, at, out);
   else if (origin->field->type == MILL_ROW_NUMBER)
     mill_column_append_number (out, mill_avro_value_take_real (type, &at));
   else if (!mill_storage_has_offsets (out->storage))
@@ -245,6 +274,23 @@ READER (read_numbers)
   else
     kernels->longs (reading->base, marks, n, values);
   mill_column_commit (out, n, validity);
+}
+
+/* Only values before 1900 need it, so the usual kernel goes first. */
+READER (read_rarely_corrected)
+{
+  const MillAvroType *type = reader->origin->type;
+  const gint64 first_right = mill_avro_calendar_get_first_right (type);
+  const gsize first = out->n_rows;
+  gboolean are_right = TRUE;
+
+  read_numbers (reader, reading, marks, n, validity, out);
+  for (guint i = 0; i < n; i++)
+    are_right &= mill_column_get_integer (out, first + i) >= first_right;
+  if (G_LIKELY (are_right))
+    return;
+  mill_column_truncate (out, first);
+  read_any (reader, reading, marks, n, validity, out);
 }
 
 READER (read_booleans)
@@ -303,10 +349,12 @@ mill_avro_column_reader_init (MillAvroColumnReader *reader, const MillAvroOrigin
   const MillAvroType *type = origin->type;
 
   *reader = (MillAvroColumnReader){ .origin = origin, .read = type ? read_any : read_positions };
-  if (!type || origin->is_json)
+  if (!type || origin->is_json || mill_avro_type_is_timestamp_text (type))
     return;
 
-  if (type->kind == MILL_AVRO_BOOLEAN)
+  if (type->calendar)
+    reader->read = type->calendar->is_wall_clock ? read_any : read_rarely_corrected;
+  else if (type->kind == MILL_AVRO_BOOLEAN)
     reader->read = read_booleans;
   else if (type->kind <= MILL_AVRO_LONG
            || (type->kind <= MILL_AVRO_DOUBLE && type->wire == type->kind))

@@ -202,13 +202,14 @@ init_route (const MillAvroGather *gather,
   return route->converter != NULL;
 }
 
-/* A string that is wanted as Binary is read as that, so it need not be UTF-8. */
+/* A string that is wanted as Binary is read as that, so it need not be UTF-8. And one that is
+ * marked as a timestamp stays as it is written, if it is wanted as a String. */
 static gboolean
 is_read_as_bytes (const MillAvroOrigin *origin, const MillField *to)
 {
-  return to->type == MILL_ROW_BINARY && !to->mask && origin->type && !origin->is_json
-         && (origin->type->logical == MILL_AVRO_TEXT
-             || (origin->type->kind == MILL_AVRO_STRING && origin->field->type == MILL_ROW_STRING));
+  return (to->type == MILL_ROW_BINARY || to->type == MILL_ROW_STRING) && !to->mask && origin->type
+         && !origin->is_json
+         && (origin->type->logical == MILL_AVRO_TEXT || origin->type->kind == MILL_AVRO_STRING);
 }
 
 static gboolean

@@ -19,7 +19,7 @@ static gboolean
 is_logical (const MillAvroType *type)
 {
   return type->logical != MILL_AVRO_PLAIN && type->logical != MILL_AVRO_TEXT
-         && type->kind != MILL_AVRO_STRING;
+         && (type->kind != MILL_AVRO_STRING || type->is_marked);
 }
 
 static gboolean
@@ -106,7 +106,7 @@ exceeds_precision (const MillAvroType *type, const guint8 *bytes, gsize size_byt
   g_auto (MillDecimal) value = { 0 };
 
   mill_decimal_set_bytes (&value, bytes, size_bytes, 0);
-  return !mill_decimal_fits (&value, type->precision);
+  return type->precision > 0 && !mill_decimal_fits (&value, type->precision);
 }
 
 gboolean

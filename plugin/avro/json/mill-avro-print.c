@@ -125,6 +125,21 @@ print_bytes (MillAvroPrinter *printer, const MillAvroType *type, const guint8 **
     }
 }
 
+/* Fails, and so leaves it to print as written, for text such as `infinity`. */
+static gboolean
+print_timestamp_text (MillAvroPrinter *printer, const MillAvroType *type, const guint8 **cursor)
+{
+  const guint8 *at = *cursor;
+
+  printer->scratch.size_bytes = 0;
+  if (printer->style != MILL_AVRO_STYLE_PLAIN
+      || mill_avro_value_append_text (type, &at, printer->zone, &printer->scratch))
+    return FALSE;
+  put_string (printer, printer->scratch.data, printer->scratch.size_bytes);
+  *cursor = at;
+  return TRUE;
+}
+
 static void
 print_real (MillAvroPrinter *printer, const MillAvroType *type, const guint8 **cursor)
 {
@@ -343,8 +358,11 @@ print_value (MillAvroPrinter *printer, const MillAvroType *type, const guint8 **
     case MILL_AVRO_DOUBLE:
       print_real (printer, type, cursor);
       break;
-    case MILL_AVRO_BYTES:
     case MILL_AVRO_STRING:
+      if (G_UNLIKELY (type->is_marked) && print_timestamp_text (printer, type, cursor))
+        break;
+      G_GNUC_FALLTHROUGH;
+    case MILL_AVRO_BYTES:
     case MILL_AVRO_FIXED:
       print_bytes (printer, type, cursor);
       break;

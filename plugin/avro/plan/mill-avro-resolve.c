@@ -4,6 +4,7 @@
 
 #include "mill-avro-from-json.h"
 #include "mill-avro-logical.h"
+#include "mill-avro-marks.h"
 #include "mill-avro-resolve.h"
 #include "mill-error-path.h"
 #include "mill-error.h"
@@ -100,14 +101,25 @@ has_meaning (const MillAvroType *type)
          && type->logical != MILL_AVRO_TEXT;
 }
 
+/* A schema that someone wrote by hand rarely has a writer's mark, so there an instant may stand for
+ * a local timestamp, and the other way round. */
+static gboolean
+mean_the_same (const MillAvroType *writer, const MillAvroType *reader)
+{
+  if (writer->logical == reader->logical)
+    return writer->logical != MILL_AVRO_DECIMAL || writer->scale == reader->scale;
+  return (writer->is_marked || writer->calendar || reader->is_marked)
+         && (writer->logical == MILL_AVRO_TIMESTAMP || writer->logical == MILL_AVRO_LOCAL_TIMESTAMP)
+         && (reader->logical == MILL_AVRO_TIMESTAMP
+             || reader->logical == MILL_AVRO_LOCAL_TIMESTAMP);
+}
+
 /* Whether the two agree without a look inside. Where both have a logical type, taking the same
  * number for another meaning or scale would give a wrong value. */
 static gboolean
 matches (const MillAvroType *writer, const MillAvroType *reader)
 {
-  if (has_meaning (writer) && has_meaning (reader)
-      && (writer->logical != reader->logical
-          || (writer->logical == MILL_AVRO_DECIMAL && writer->scale != reader->scale)))
+  if (has_meaning (writer) && has_meaning (reader) && !mean_the_same (writer, reader))
     return FALSE;
   if (writer->kind != reader->kind)
     return is_promoted (writer->kind, reader->kind);
@@ -363,7 +375,10 @@ resolve_fields (Resolver *resolver,
       g_ptr_array_add (resolver->schema->dropped, (gpointer) writer->fields[i].name);
 
   type->logical = MILL_AVRO_PLAIN;
-  if (reader->logical != MILL_AVRO_PLAIN)
+  if (reader->is_marked)
+    type->logical
+        = (type->is_marked = mill_avro_marks_fit (type)) ? reader->logical : MILL_AVRO_PLAIN;
+  else if (reader->logical != MILL_AVRO_PLAIN)
     mill_avro_logical_detect_datarush (type);
   return TRUE;
 }
@@ -435,6 +450,7 @@ resolve_matched (Resolver *resolver,
 
   MillAvroType *type = add_like (resolver, reader);
   type->wire = writer->kind;
+  type->calendar = has_meaning (reader) ? writer->calendar : NULL;
   if (has_meaning (writer) && has_meaning (reader))
     {
       /* The value is read in the writer's unit and width, and then converted. */

@@ -2,10 +2,13 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "mill-avro-calendar.h"
 #include "mill-avro-value.h"
 #include "mill-avro-wire.h"
 #include "mill-limits.h"
+#include "mill-moment.h"
 #include "mill-text.h"
+#include "mill-utf8.h"
 #include "mill-zone.h"
 
 const guint8 *
@@ -89,6 +92,19 @@ set_big_decimal (MillDecimal *decimal, const guint8 *at, gsize size_bytes)
   return _ ("the bytes of a big-decimal are not a value followed by a scale");
 }
 
+/* A record of an int, which is the scale, and of bytes. */
+static const char *
+take_decimal_record (const MillAvroType *type, const guint8 **cursor, MillDecimal *decimal)
+{
+  const gboolean is_scale_first = type->fields[0].type->kind == MILL_AVRO_INT;
+  const gint64 first = is_scale_first ? mill_avro_take_long (cursor) : 0;
+  gsize size_bytes;
+  const guint8 *bytes = mill_avro_take_bytes (cursor, &size_bytes);
+
+  return set_decimal (decimal, bytes, size_bytes,
+                      is_scale_first ? first : mill_avro_take_long (cursor));
+}
+
 const char *
 mill_avro_value_take_decimal (const MillAvroType *type, const guint8 **cursor, MillDecimal *decimal)
 {
@@ -99,6 +115,8 @@ mill_avro_value_take_decimal (const MillAvroType *type, const guint8 **cursor, M
       mill_decimal_set_integer (decimal, mill_avro_take_long (cursor));
       return NULL;
     }
+  if (type->kind == MILL_AVRO_RECORD)
+    return take_decimal_record (type, cursor, decimal);
 
   const guint8 *bytes = mill_avro_value_take_bytes (type, cursor, &size_bytes);
   return type->logical == MILL_AVRO_DECIMAL ? set_decimal (decimal, bytes, size_bytes, type->scale)
@@ -168,14 +186,51 @@ append_datarush_timestamp (MillBuffer *out, const gint64 members[3], GTimeZone *
 }
 
 static const char *
+take_timestamp_text (const MillAvroType *type, const guint8 **cursor, gint64 *micros)
+{
+  gsize size_bytes;
+  const guint8 *text = mill_avro_take_bytes (cursor, &size_bytes);
+  MillMoment moment;
+
+  if (!mill_utf8_is_valid (text, size_bytes)
+      || mill_moment_parse (&moment,
+                            (MillScan){ (const char *) text, (const char *) text + size_bytes },
+                            MILL_ROW_TIMESTAMP)
+             != MILL_OUTCOME_DONE)
+    return _ ("it is not a timestamp in ISO 8601; the type String keeps its text");
+  if (moment.nanosecond % 1000 != 0)
+    return _ ("it has more than six places; the type String keeps its text");
+
+  const gint64 seconds = mill_moment_get_wall_seconds (&moment)
+                         - (type->logical == MILL_AVRO_TIMESTAMP ? moment.offset_seconds : 0);
+  if (__builtin_mul_overflow (seconds, 1000000, micros)
+      || __builtin_add_overflow (*micros, moment.nanosecond / 1000, micros))
+    return _ ("a timestamp is out of range");
+  return NULL;
+}
+
+const char *
+mill_avro_value_take_ticks (const MillAvroType *type,
+                            const guint8 **cursor,
+                            GTimeZone *zone,
+                            gint64 *ticks)
+{
+  if (type->kind == MILL_AVRO_STRING)
+    return take_timestamp_text (type, cursor, ticks);
+  *ticks = mill_avro_take_long (cursor);
+  return type->calendar ? mill_avro_calendar_correct (type, zone, ticks) : NULL;
+}
+
+static const char *
 append_temporal (const MillAvroType *type, const guint8 **cursor, GTimeZone *zone, MillBuffer *out)
 {
+  const char *fault;
   gint64 members[3];
 
   if (type->kind == MILL_AVRO_RECORD)
     mill_avro_value_take_members (type, cursor, members);
-  else
-    members[0] = mill_avro_take_long (cursor);
+  else if ((fault = mill_avro_value_take_ticks (type, cursor, zone, members)))
+    return fault;
 
   if (type->logical == MILL_AVRO_DATE)
     mill_text_append_date (out, members[0]);

@@ -121,7 +121,9 @@ get_storage (const MillAvroType *type)
     case MILL_AVRO_DATE:
       return MILL_STORAGE_DATE32;
     case MILL_AVRO_TIME:
-      return type->scale == 3 ? MILL_STORAGE_TIME32_MILLIS : MILL_STORAGE_TIME64_MICROS;
+      return type->scale == 3   ? MILL_STORAGE_TIME32_MILLIS
+             : type->scale == 6 ? MILL_STORAGE_TIME64_MICROS
+                                : MILL_STORAGE_TIME64_NANOS;
     case MILL_AVRO_TIMESTAMP:
     case MILL_AVRO_LOCAL_TIMESTAMP:
       return type->scale == 3   ? MILL_STORAGE_TIMESTAMP_MILLIS
@@ -163,6 +165,10 @@ mill_avro_logical_new_field (const MillAvroType *type, const char *name)
   field->is_local = type->logical == MILL_AVRO_LOCAL_TIMESTAMP;
   if (field->type == MILL_ROW_TIME || field->type == MILL_ROW_TIMESTAMP)
     field->scale = type->scale;
+  /* Other readers give the bare number, so that is what it becomes as an Integer. */
+  if (type->is_marked && type->kind == MILL_AVRO_LONG && type->scale > 3
+      && !mill_json_node_get_member (type->json, "logicalType"))
+    field->mask = g_strdup (type->scale == 6 ? "epoch-micros" : "epoch-nanos");
   if (type->kind == MILL_AVRO_ENUM)
     field->domain = g_strdupv ((char **) type->declared->symbols);
   return field;

@@ -5,7 +5,9 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "mill-avro-calendar.h"
 #include "mill-avro-logical.h"
+#include "mill-avro-marks.h"
 #include "mill-error.h"
 #include "mill-limits.h"
 #include "mill-message.h"
@@ -26,6 +28,7 @@ typedef struct
 {
   MillAvroSchema *schema;
   MillAvroParseFlags flags;
+  const MillAvroCalendar *calendar;
   const MillAvroSchemaText *text;
   GHashTable *named;
   GArray *forwards;
@@ -150,6 +153,32 @@ add_member (MillAvroType *type, const char *name)
 }
 
 static gboolean
+names_logical_type (const MillAvroType *type)
+{
+  for (guint i = 0; type->kind == MILL_AVRO_UNION && i < type->n_members; i++)
+    if (names_logical_type (type->branches[i]))
+      return TRUE;
+  return type->is_marked || (type->json && mill_json_node_get_member (type->json, "logicalType"));
+}
+
+/* A common slip, after which every reader gives the raw values. */
+static void
+check_logical_type_is_not_on (Parser *parser, const MillAvroField *field)
+{
+  if (parser->schema->warning || (parser->flags & MILL_AVRO_RAW_LOGICAL_TYPES)
+      || !mill_json_node_get_member (field->json, "logicalType")
+      || names_logical_type (field->type))
+    return;
+
+  g_autofree char *name = mill_message_quote (field->name, -1);
+  parser->schema->warning = mill_avro_schema_keep (
+      parser->schema,
+      g_strdup_printf (
+          _ ("logicalType stands on the field %s and not on its type, so it has no effect and the values are raw; to apply it, give a reader’s schema that has it on the type"),
+          name));
+}
+
+static gboolean
 parse_field (Parser *parser,
              MillAvroType *record,
              MillAvroField *field,
@@ -176,6 +205,7 @@ parse_field (Parser *parser,
   field->aliases = parse_aliases (parser, node);
   field->default_value = mill_json_node_get_member (node, "default");
   add_member (record, name);
+  check_logical_type_is_not_on (parser, field);
   return TRUE;
 }
 
@@ -200,7 +230,10 @@ parse_record (Parser *parser, const MillJsonNode *node, const char *outer_space)
     if (!parse_field (parser, type, &fields[i], node, space))
       return NULL;
   if (!(parser->flags & MILL_AVRO_RAW_LOGICAL_TYPES))
-    mill_avro_logical_detect_datarush (type);
+    {
+      mill_avro_logical_detect_datarush (type);
+      mill_avro_marks_read (type);
+    }
   return type;
 }
 
@@ -227,12 +260,28 @@ parse_enum (Parser *parser, const MillJsonNode *node, const char *space)
   return type;
 }
 
+static void
+apply_calendar (Parser *parser, MillAvroType *type)
+{
+  if (!parser->calendar || !mill_avro_calendar_affects (parser->calendar, type))
+    return;
+  if (!parser->schema->calendar)
+    parser->schema->calendar = mill_avro_calendar_copy (parser->calendar);
+  type->calendar = parser->schema->calendar;
+  if (type->logical == MILL_AVRO_TIMESTAMP && type->calendar->is_wall_clock)
+    type->logical = MILL_AVRO_LOCAL_TIMESTAMP;
+}
+
 static const MillAvroType *
 annotate (Parser *parser, MillAvroType *type, const MillJsonNode *node)
 {
   type->json = node->kind == MILL_JSON_OBJECT ? node : NULL;
   if (!(parser->flags & MILL_AVRO_RAW_LOGICAL_TYPES))
-    mill_avro_logical_read (type, node);
+    {
+      mill_avro_logical_read (type, node);
+      mill_avro_marks_read (type);
+      apply_calendar (parser, type);
+    }
   if ((parser->flags & MILL_AVRO_BINARY_AS_STRING) && type->logical == MILL_AVRO_PLAIN
       && (type->kind == MILL_AVRO_BYTES || type->kind == MILL_AVRO_FIXED))
     type->logical = MILL_AVRO_TEXT;
@@ -527,7 +576,8 @@ mill_avro_schema_parse (const MillAvroSchemaText *text,
   g_autoptr (GArray) forwards = g_array_new (FALSE, FALSE, sizeof (Forward));
   g_autoptr (GPtrArray) unions = g_ptr_array_new ();
   Parser parser
-      = { schema, flags, .named = named, .forwards = forwards, .unions = unions, .error = error };
+      = { schema,           flags,         text->calendar, .named = named, .forwards = forwards,
+          .unions = unions, .error = error };
 
   for (guint i = 0; i < n_imports; i++)
     if (!parse_document (&parser, &imports[i]))
@@ -535,11 +585,15 @@ mill_avro_schema_parse (const MillAvroSchemaText *text,
   if (!(schema->root = parse_document (&parser, text)) || !fill_forwards (&parser))
     return NULL;
 
-  schema->text = g_bytes_new (text->text, text->size_bytes);
+  schema->text = mill_avro_schema_text_new_identity (
+      &(MillAvroSchemaText){ NULL, text->text, text->size_bytes, schema->calendar });
 
   /* DataRush's root record is always the row, whatever its fields are called. */
   if (schema->root->kind == MILL_AVRO_RECORD)
-    ((MillAvroType *) schema->root)->logical = MILL_AVRO_PLAIN;
+    {
+      ((MillAvroType *) schema->root)->logical = MILL_AVRO_PLAIN;
+      ((MillAvroType *) schema->root)->is_marked = FALSE;
+    }
   for (guint i = 0; i < unions->len; i++)
     name_branches (&parser, unions->pdata[i]);
   return g_steal_pointer (&schema);

@@ -51,10 +51,28 @@ typedef struct
   MillAvroScalar *value;
 } Cell;
 
+/* The column that holds @type's values. For a marked type that gets what it stores, such as a
+ * number for a timestamp, that is the column of the bare type. */
+static MillField *
+new_own_field (const MillAvroType *type, const MillField *field)
+{
+  const MillAvroType bare = { .kind = type->kind, .declared = type };
+  const gboolean is_bare = type->kind <= MILL_AVRO_LONG ? field->type >= MILL_ROW_INTEGER
+                                                              && field->type <= MILL_ROW_BIG_NUMBER
+                           : type->kind == MILL_AVRO_BYTES
+                               ? field->type == MILL_ROW_BINARY
+                               : type->kind == MILL_AVRO_STRING && field->type == MILL_ROW_STRING;
+  MillField *own
+      = mill_avro_logical_new_field (type->is_marked && is_bare ? &bare : type, field->name);
+
+  g_clear_pointer (&own->mask, g_free);
+  return own;
+}
+
 static MillField *
 new_staged (const MillAvroType *type, const MillField *field)
 {
-  g_autoptr (MillField) own = mill_avro_logical_new_field (type, field->name);
+  g_autoptr (MillField) own = new_own_field (type, field);
 
   if (own->type == field->type && own->type != MILL_ROW_NUMBER)
     {
@@ -210,14 +228,17 @@ put_decimal (MillAvroScalarEncoder *encoder, Cell cell)
   gint64 integer;
 
   mill_decimal_load (decimal, cell.column, cell.row, encoder->staged->scale);
-  if (!is_big && !mill_decimal_rescale (decimal, type->scale, MILL_ROUND_HALF_AWAY_FROM_ZERO)
+  if (!is_big
+      && !mill_decimal_rescale (decimal, type->logical == MILL_AVRO_DECIMAL ? type->scale : 0,
+                                MILL_ROUND_HALF_AWAY_FROM_ZERO)
       && !encoder->options.may_round)
     return WOULD_CHANGE;
-  if (type->logical == MILL_AVRO_PLAIN)
+  if (type->kind <= MILL_AVRO_LONG)
     return mill_decimal_get_unscaled (decimal, &integer) ? put_integer (encoder, cell, integer)
                                                          : DOES_NOT_FIT;
-  if (!mill_decimal_fits (decimal, is_big ? MILL_LIMIT_DECIMAL_DIGITS
-                                          : MIN (type->precision, MILL_LIMIT_DECIMAL_DIGITS))
+  if (!mill_decimal_fits (decimal, type->precision == 0
+                                       ? MILL_LIMIT_DECIMAL_DIGITS
+                                       : MIN (type->precision, MILL_LIMIT_DECIMAL_DIGITS))
       || type->size_bytes > MILL_LIMIT_BLOCK_BYTES)
     return DOES_NOT_FIT;
 
@@ -225,9 +246,15 @@ put_decimal (MillAvroScalarEncoder *encoder, Cell cell)
   mill_decimal_append_bytes (decimal, type->size_bytes, &encoder->bytes);
   if (is_big)
     {
-      /* Its bytes hold the unscaled value as Avro bytes, and then the scale as an Avro int. */
+      /* Its bytes hold the unscaled value as Avro bytes, and then the scale as an Avro int. A
+       * record may have them the other way round. */
       mill_avro_insert_long (&encoder->bytes, 0, (gint64) encoder->bytes.size_bytes);
-      mill_avro_append_long (&encoder->bytes, (gint64) decimal->scale);
+      mill_avro_insert_long (&encoder->bytes,
+                             type->kind == MILL_AVRO_RECORD
+                                     && type->fields[0].type->kind == MILL_AVRO_INT
+                                 ? 0
+                                 : encoder->bytes.size_bytes,
+                             decimal->scale);
     }
   return put_bytes (type, cell, encoder->bytes.data, encoder->bytes.size_bytes);
 }
@@ -368,7 +395,8 @@ put_text (MillAvroScalarEncoder *encoder, Cell cell)
 
   if (encoder->type->logical == MILL_AVRO_DURATION)
     return put_duration (encoder, cell);
-  if (encoder->type->logical == MILL_AVRO_PLAIN && encoder->type->kind != MILL_AVRO_ENUM)
+  if ((encoder->type->logical == MILL_AVRO_PLAIN || encoder->type->is_marked)
+      && encoder->type->kind != MILL_AVRO_ENUM)
     return put_bytes (encoder->type, cell, bytes, size_bytes);
   if (memchr (bytes, '\0', size_bytes))
     return DOES_NOT_FIT;
@@ -385,6 +413,43 @@ put_text (MillAvroScalarEncoder *encoder, Cell cell)
   return symbol >= 0 ? FITS : DOES_NOT_FIT;
 }
 
+/* ISO 8601, from a Timestamp or its default text. Other text stays as it is. */
+static Verdict
+put_timestamp_text (MillAvroScalarEncoder *encoder, Cell cell)
+{
+  const gsize date_bytes = strlen ("2024-01-02");
+  MillBuffer *text = &encoder->bytes;
+  gsize size_bytes;
+
+  text->size_bytes = 0;
+  if (encoder->staged->type == MILL_ROW_STRING)
+    {
+      const guint8 *given = mill_column_get_bytes (cell.column, cell.row, &size_bytes);
+
+      if (size_bytes <= date_bytes || given[date_bytes] != ' ')
+        return put_bytes (encoder->type, cell, given, size_bytes);
+      mill_buffer_append (text, given, size_bytes);
+    }
+  else
+    {
+      const gint64 ticks = mill_column_get_integer (cell.column, cell.row);
+      const int n_places = count_places (cell.column->storage);
+
+      mill_text_append_timestamp (text, ticks, n_places, NULL);
+      if (ticks % mill_get_ticks_per_second (n_places) == 0)
+        text->size_bytes -= 1 + (gsize) n_places;
+    }
+
+  guint8 *time = memchr (text->data, ' ', text->size_bytes);
+  const gsize time_bytes = (gsize) (text->data + text->size_bytes - time);
+
+  *time = 'T';
+  if (encoder->type->logical == MILL_AVRO_TIMESTAMP && g_ascii_isdigit (time[time_bytes - 1])
+      && !memchr (time, '+', time_bytes) && !memchr (time, '-', time_bytes))
+    mill_buffer_append_byte (text, 'Z');
+  return put_bytes (encoder->type, cell, text->data, text->size_bytes);
+}
+
 static Verdict
 put (MillAvroScalarEncoder *encoder, Cell cell, const gint64 *offset_seconds)
 {
@@ -393,8 +458,12 @@ put (MillAvroScalarEncoder *encoder, Cell cell, const gint64 *offset_seconds)
 
   if (verdict != FITS)
     return verdict;
+  if (encoder->staged->type == MILL_ROW_BINARY)
+    return put_text (encoder, cell);
   if (type->logical == MILL_AVRO_DECIMAL || type->logical == MILL_AVRO_BIG_DECIMAL)
     return put_decimal (encoder, cell);
+  if (mill_avro_type_is_timestamp_text (type))
+    return put_timestamp_text (encoder, cell);
   switch (encoder->staged->type)
     {
     case MILL_ROW_BOOLEAN:

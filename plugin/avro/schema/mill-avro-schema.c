@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "mill-avro-calendar.h"
 #include "mill-avro-schema.h"
 
 MillAvroSchema *
@@ -27,6 +28,7 @@ clear_schema (gpointer data)
   MillAvroSchema *schema = data;
 
   g_clear_pointer (&schema->text, g_bytes_unref);
+  g_clear_pointer (&schema->calendar, mill_avro_calendar_free);
   g_clear_pointer (&schema->dropped, g_ptr_array_unref);
   g_clear_pointer (&schema->defaulted, g_ptr_array_unref);
   g_ptr_array_unref (schema->tables);
@@ -104,6 +106,8 @@ describe_logical (const MillAvroType *type)
   switch (type->logical)
     {
     case MILL_AVRO_DECIMAL:
+      if (type->precision == 0)
+        return g_strdup_printf ("decimal(*,%d)", type->scale);
       return g_strdup_printf ("decimal(%d,%d)", type->precision, type->scale);
     case MILL_AVRO_BIG_DECIMAL:
       return g_strdup ("big-decimal");

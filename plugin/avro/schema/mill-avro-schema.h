@@ -48,6 +48,7 @@ typedef enum
 } MillAvroLogical;
 
 typedef struct _MillAvroType MillAvroType;
+typedef struct _MillAvroCalendar MillAvroCalendar;
 
 typedef struct
 {
@@ -70,6 +71,12 @@ struct _MillAvroType
   MillAvroKind wire;
   /* DataRush's records have DATE, TIME or TIMESTAMP. */
   MillAvroLogical logical;
+  /* Its meaning comes from a writer's mark. Then a string may be a timestamp in ISO 8601, a record
+   * of `scale` and `value` a BIG_DECIMAL, and an array of `key` and `value` a map. */
+  gboolean is_marked;
+  /* Of a date or timestamp whose stored number has to be corrected; else NULL. */
+  const MillAvroCalendar *calendar;
+  /* 0 for a decimal of any number of digits. */
   int precision;
   /* A decimal's scale, or the unit of a time or timestamp as 3, 6 or 9 places. */
   int scale;
@@ -122,6 +129,10 @@ typedef struct
   /* What it was parsed from, if it was; and the size of that with its imports. */
   GBytes *text;
   gsize text_bytes;
+  /* That of its file's header, if some type has it; else NULL. */
+  MillAvroCalendar *calendar;
+  /* What to tell the user about it, or NULL. */
+  const char *warning;
   /* Resolved: the names of the fields that only the writer has, and that only the reader has. */
   GPtrArray *dropped;
   GPtrArray *defaulted;
@@ -144,6 +155,8 @@ typedef struct
   const char *name;
   const char *text;
   gsize size_bytes;
+  /* That of the header in which it stands, or NULL. */
+  const MillAvroCalendar *calendar;
 } MillAvroSchemaText;
 
 /* @imports define further named types, in any order. Errors are MILL_ERROR_DATA. */
@@ -199,6 +212,20 @@ mill_avro_type_is_container (const MillAvroType *type)
 {
   return (type->kind == MILL_AVRO_RECORD && type->logical == MILL_AVRO_PLAIN)
          || type->kind == MILL_AVRO_ARRAY || type->kind == MILL_AVRO_MAP;
+}
+
+/* Whether it is an array that stands for a map. Its items are records of a key and a value. */
+static inline gboolean
+mill_avro_type_is_entry_array (const MillAvroType *type)
+{
+  return type->kind == MILL_AVRO_ARRAY && type->is_marked;
+}
+
+/* Whether it is a string that stands for a timestamp. */
+static inline gboolean
+mill_avro_type_is_timestamp_text (const MillAvroType *type)
+{
+  return type->kind == MILL_AVRO_STRING && type->is_marked;
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MillAvroSchema, mill_avro_schema_unref)

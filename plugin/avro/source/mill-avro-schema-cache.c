@@ -1,7 +1,9 @@
 #include "config.h"
 
 #include "mill-avro-cache.h"
+#include "mill-avro-calendar.h"
 #include "mill-avro-container.h"
+#include "mill-avro-marks.h"
 #include "mill-avro-schema-cache.h"
 #include "mill-fail.h"
 #include "mill-limits.h"
@@ -41,7 +43,7 @@ add_imports (MillAvroSchemaCache *cache,
     {
       GBytes *bytes
           = mill_location_load (files->pdata[i], MILL_LIMIT_SCHEMA_BYTES, cancellable, error);
-      MillAvroSchemaText import;
+      MillAvroSchemaText import = { 0 };
 
       if (!bytes)
         return FALSE;
@@ -81,6 +83,23 @@ mill_avro_schema_cache_free (MillAvroSchemaCache *cache)
   g_free (cache);
 }
 
+static MillAvroSchema *
+parse (MillAvroSchemaCache *cache, const MillAvroSchemaText *text, GError **error)
+{
+  g_autoptr (GBytes) identity = text->calendar ? mill_avro_schema_text_new_identity (text) : NULL;
+  gsize key_bytes = text->size_bytes;
+  const char *key = identity ? g_bytes_get_data (identity, &key_bytes) : text->text;
+  MillAvroSchema *schema = mill_avro_cache_get (cache->by_text, key, key_bytes);
+
+  if (schema)
+    return schema;
+  schema = mill_avro_schema_parse (text, (gconstpointer) cache->imports->data, cache->imports->len,
+                                   cache->flags, error);
+  if (schema)
+    mill_avro_cache_add (cache->by_text, key, key_bytes, schema, schema->text_bytes);
+  return schema;
+}
+
 MillAvroSchema *
 mill_avro_schema_cache_parse (MillAvroSchemaCache *cache,
                               const char *name,
@@ -88,16 +107,22 @@ mill_avro_schema_cache_parse (MillAvroSchemaCache *cache,
                               gsize size_bytes,
                               GError **error)
 {
-  MillAvroSchema *schema = mill_avro_cache_get (cache->by_text, text, size_bytes);
+  return parse (cache, &(MillAvroSchemaText){ name, text, size_bytes }, error);
+}
 
-  if (schema)
-    return schema;
-  schema = mill_avro_schema_parse (&(MillAvroSchemaText){ name, text, size_bytes },
-                                   (gconstpointer) cache->imports->data, cache->imports->len,
-                                   cache->flags, error);
-  if (schema)
-    mill_avro_cache_add (cache->by_text, text, size_bytes, schema, schema->text_bytes);
-  return schema;
+MillAvroSchema *
+mill_avro_schema_cache_parse_header (MillAvroSchemaCache *cache,
+                                     const char *name,
+                                     GBytes *text,
+                                     const GPtrArray *metadata,
+                                     GError **error)
+{
+  g_autoptr (MillAvroCalendar) calendar = mill_avro_marks_read_header (metadata);
+
+  return parse (cache,
+                &(MillAvroSchemaText){ name, g_bytes_get_data (text, NULL), g_bytes_get_size (text),
+                                       calendar },
+                error);
 }
 
 MillAvroSchema *

@@ -22,6 +22,12 @@ MillAvroSchema *mill_avro_schema_cache_parse (MillAvroSchemaCache *cache,
                                               const char *text,
                                               gsize size_bytes,
                                               GError **error);
+/* For the schema of a container's header, whose other entries are @metadata. */
+MillAvroSchema *mill_avro_schema_cache_parse_header (MillAvroSchemaCache *cache,
+                                                     const char *name,
+                                                     GBytes *text,
+                                                     const GPtrArray *metadata,
+                                                     GError **error);
 /* For the text of a setting, whose faults are MILL_ERROR_SETTINGS. */
 MillAvroSchema *mill_avro_schema_cache_parse_setting (MillAvroSchemaCache *cache,
                                                       const char *name,
