@@ -341,7 +341,7 @@ static inline __attribute__ ((always_inline)) const char *
 transcode (Transcoder *self, const MillAvroType *type, const char *at)
 {
   if (G_UNLIKELY (self->style == MILL_AVRO_DATUM_STYLE_PLAIN)
-      && (type->logical != MILL_AVRO_PLAIN || type->kind == MILL_AVRO_BYTES))
+      && (type->logical != MILL_AVRO_PLAIN || type->is_marked || type->kind == MILL_AVRO_BYTES))
     return transcode_slowly (self, type, at);
 
   switch (type->kind)

@@ -66,4 +66,9 @@ gboolean mill_avro_json_walk_union (MillAvroJsonWalk *walk,
                                     const MillAvroType *type,
                                     const MillJsonNode *node);
 
+/* A member's name, as a single value of any @type. */
+gboolean mill_avro_json_walk_key (MillAvroJsonWalk *walk,
+                                  const MillAvroType *type,
+                                  const MillJsonNode *name);
+
 G_END_DECLS

@@ -57,7 +57,9 @@ mill_avro_json_walk_has_shape (const Walk *walk, const MillAvroType *type, Node 
     case MILL_AVRO_LONG:
       return is_number (node);
     case MILL_AVRO_ARRAY:
-      return node->kind == MILL_JSON_ARRAY;
+      return node->kind == MILL_JSON_ARRAY
+             || (type->is_marked && node->kind == MILL_JSON_OBJECT
+                 && mill_avro_json_walk_get_style (walk) == MILL_AVRO_DATUM_STYLE_PLAIN);
     case MILL_AVRO_RECORD:
     case MILL_AVRO_MAP:
       return node->kind == MILL_JSON_OBJECT;
@@ -275,6 +277,13 @@ encode_logical_text (Walk *walk, const MillAvroType *type, Node *node)
     return error && mill_avro_json_walk_fail (walk, node, "%s", error->message);
   mill_avro_scalar_append (&value, type, walk->out);
   return TRUE;
+}
+
+gboolean
+mill_avro_json_walk_key (Walk *walk, const MillAvroType *type, Node *name)
+{
+  return type->kind < MILL_AVRO_BYTES ? encode_logical_text (walk, type, name)
+                                      : mill_avro_json_walk_scalar (walk, type, name);
 }
 
 gboolean

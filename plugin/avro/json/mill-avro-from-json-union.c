@@ -121,7 +121,7 @@ rank_branch (const MillAvroType *type, Node *node)
   switch (node->kind)
     {
     case MILL_JSON_OBJECT:
-      return type->kind == MILL_AVRO_MAP ? 1 : node->length == type->n_members ? 0 : 2;
+      return mill_avro_type_is_keyed (type) ? 1 : node->length == type->n_members ? 0 : 2;
     case MILL_JSON_STRING:
       return type->kind == MILL_AVRO_STRING ? 0 : type->logical == MILL_AVRO_PLAIN ? 1 : 2;
     case MILL_JSON_INTEGER:

@@ -168,15 +168,18 @@ static gboolean
 encode_collection (Walk *walk, const MillAvroType *type, Node *container)
 {
   static const MillAvroType key = { .kind = MILL_AVRO_STRING, .declared = &key };
-  const gboolean is_map = type->kind == MILL_AVRO_MAP;
+  const gboolean is_map = container->kind == MILL_JSON_OBJECT;
+  const MillAvroType *key_type
+      = is_map && type->kind == MILL_AVRO_ARRAY ? type->item->fields[0].type : &key;
+  const MillAvroType *element = is_map ? mill_avro_type_get_element (type) : type->item;
   Node *node = container + 1;
 
   if (container->length > 0)
     mill_avro_append_long (walk->out, container->length);
   for (guint32 i = 0; i < container->length; i++, node = mill_json_node_next (node + is_map))
     {
-      if ((!is_map || mill_avro_json_walk_scalar (walk, &key, node))
-          && mill_avro_json_walk_value (walk, type->item, node + is_map))
+      if ((!is_map || mill_avro_json_walk_key (walk, key_type, node))
+          && mill_avro_json_walk_value (walk, element, node + is_map))
         continue;
       if (walk->error && is_map)
         mill_error_path_prepend_key (&walk->error_path, node->text, node->length);

@@ -247,9 +247,22 @@ print_record (MillAvroPrinter *printer,
 }
 
 static void
+print_entry_key (MillAvroPrinter *printer, const MillAvroType *type, const guint8 **cursor)
+{
+  printer->key.size_bytes = 0;
+  mill_buffer_reserve (&printer->key, 1);
+
+  const char *fault = mill_avro_value_append_key (type, cursor, printer->zone, &printer->key);
+  printer->fault = fault ? fault : printer->fault;
+  put_text (printer, printer->key.data, printer->key.size_bytes);
+}
+
+static void
 print_collection (MillAvroPrinter *printer, const MillAvroType *type, const guint8 **cursor)
 {
-  const gboolean is_map = type->kind == MILL_AVRO_MAP;
+  const gboolean is_map = printer->style == MILL_AVRO_STYLE_PLAIN ? mill_avro_type_is_keyed (type)
+                                                                  : type->kind == MILL_AVRO_MAP;
+  const MillAvroType *element = is_map ? mill_avro_type_get_element (type) : type->item;
   gboolean is_first = TRUE;
 
   put (printer, is_map ? '{' : '[');
@@ -258,7 +271,12 @@ print_collection (MillAvroPrinter *printer, const MillAvroType *type, const guin
       {
         if (!is_first)
           put_separator (printer, ',');
-        if (is_map)
+        if (is_map && type->kind == MILL_AVRO_ARRAY)
+          {
+            print_entry_key (printer, type->item->fields[0].type, cursor);
+            put_separator (printer, ':');
+          }
+        else if (is_map)
           {
             gsize key_bytes;
             const guint8 *key = mill_avro_take_bytes (cursor, &key_bytes);
@@ -266,7 +284,7 @@ print_collection (MillAvroPrinter *printer, const MillAvroType *type, const guin
             put_text (printer, key, key_bytes);
             put_separator (printer, ':');
           }
-        print_value (printer, type->item, cursor);
+        print_value (printer, element, cursor);
       }
   put (printer, is_map ? '}' : ']');
 }
@@ -407,4 +425,5 @@ mill_avro_printer_clear (MillAvroPrinter *printer)
 {
   mill_buffer_clear (&printer->positions);
   mill_buffer_clear (&printer->scratch);
+  mill_buffer_clear (&printer->key);
 }

@@ -32,6 +32,7 @@ typedef struct
   MillBuffer *out;
   MillBuffer positions;
   MillBuffer scratch;
+  MillBuffer key;
 } MillAvroPrinter;
 
 /* Appends the value at @at to @out. */

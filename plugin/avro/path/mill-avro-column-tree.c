@@ -229,14 +229,15 @@ new_record (Builder *builder, const GArray *types, Place place)
 static MillAvroNode *
 new_collection (Builder *builder, const GArray *types, Place place)
 {
-  const gboolean is_map = get_type (types, 0).type->kind == MILL_AVRO_MAP;
+  const gboolean is_map = mill_avro_type_is_keyed (get_type (types, 0).type);
   MillAvroNode *node
       = new_node (builder, is_map ? MILL_AVRO_NODE_MAP : MILL_AVRO_NODE_ARRAY,
                   mill_field_new (place.name, is_map ? MILL_STORAGE_MAP : MILL_STORAGE_LIST));
   g_autoptr (GArray) items = new_types ();
 
   for (guint i = 0; i < types->len; i++)
-    add_branches (builder, items, get_type (types, i).type->item, get_type (types, i).schema);
+    add_branches (builder, items, mill_avro_type_get_element (get_type (types, i).type),
+                  get_type (types, i).schema);
   if (is_map)
     add_child (node, NULL,
                new_node (builder, MILL_AVRO_NODE_VALUE, mill_field_new ("key", MILL_STORAGE_UTF8)));
@@ -257,7 +258,8 @@ new_merged (Builder *builder, const GArray *types, Place place)
     {
       const MillAvroType *type = get_type (types, i).type;
 
-      if (is_single (type, place) || type->kind != get_type (types, 0).type->kind)
+      if (is_single (type, place) || type->kind != get_type (types, 0).type->kind
+          || type->is_marked != get_type (types, 0).type->is_marked)
         return new_value (builder, types, place);
       is_recursive |= g_hash_table_contains (builder->open, type);
     }

@@ -203,7 +203,8 @@ open_type (Lister *lister, Node *node, const MillAvroType *type, gboolean may_de
   else if (is_record)
     open_record (lister, node, type);
   else
-    add_child (node, NULL, type->kind == MILL_AVRO_MAP ? MILL_AVRO_ANY_KEY : "0", NULL, type->item);
+    add_child (node, NULL, mill_avro_type_is_keyed (type) ? MILL_AVRO_ANY_KEY : "0", NULL,
+               mill_avro_type_get_element (type));
 }
 
 static void

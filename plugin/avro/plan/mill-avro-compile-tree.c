@@ -112,9 +112,12 @@ compile_collection (MillAvroEmitter *emitter, const MillAvroType *type, Target t
   MillAvroEmitter element = { emitter->compiler, .level = target.node->level,
                               .is_conditional = emitter->is_conditional, .is_element = TRUE };
 
-  if (type->kind == MILL_AVRO_MAP)
-    compile_node (&element, &mill_avro_key_type, get_child (target, 0));
-  compile_node (&element, type->item, get_child (target, type->kind == MILL_AVRO_MAP));
+  if (mill_avro_type_is_entry_array (type))
+    mill_avro_emit_enter (&element);
+  if (mill_avro_type_is_keyed (type))
+    compile_node (&element, mill_avro_get_key_type (type), get_child (target, 0));
+  compile_node (&element, mill_avro_type_get_element (type),
+                get_child (target, mill_avro_type_is_keyed (type)));
   mill_avro_emit_enter (emitter);
   mill_avro_emit_expansion (emitter, &element);
   emitter->depth--;
@@ -156,9 +159,9 @@ compile_container (MillAvroEmitter *emitter, const MillAvroType *type, Target ta
 {
   const MillAvroColumn *column
       = mill_avro_projection_get_column (emitter->compiler->plan->projection, target.column);
-  const MillAvroNodeKind kind = type->kind == MILL_AVRO_RECORD  ? MILL_AVRO_NODE_RECORD
-                                : type->kind == MILL_AVRO_ARRAY ? MILL_AVRO_NODE_ARRAY
-                                                                : MILL_AVRO_NODE_MAP;
+  const MillAvroNodeKind kind = type->kind == MILL_AVRO_RECORD    ? MILL_AVRO_NODE_RECORD
+                                : !mill_avro_type_is_keyed (type) ? MILL_AVRO_NODE_ARRAY
+                                                                  : MILL_AVRO_NODE_MAP;
 
   if (!target.node->parent && mill_avro_column_leaves_out (column, type))
     mill_avro_emit_skip (emitter, type);

@@ -264,6 +264,16 @@ compile_record (MillAvroEmitter *emitter, const MillAvroType *type, GArray *want
   emitter->depth--;
 }
 
+static gboolean may_have_member (const MillAvroType *type, const char *name);
+
+/* Whether @step names a field of the records in an array that stands for a map. */
+static gboolean
+names_entry_field (const MillAvroType *type, const MillAvroPathSegment *step, const char *name)
+{
+  return mill_avro_type_is_entry_array (type) && step && g_strcmp0 (step->key, name) == 0
+         && !may_have_member (mill_avro_type_get_element (type), name);
+}
+
 static void
 emit_expansion (MillAvroEmitter *emitter, const MillAvroType *type, const Group *group)
 {
@@ -284,9 +294,11 @@ emit_expansion (MillAvroEmitter *emitter, const MillAvroType *type, const Group 
           if (!emitter->compiler->reaches[want.column].has_arrived)
             add_origin (emitter, want, (MillAvroOrigin){ .slot = table->index_slot });
         }
+      else if (names_entry_field (type, step, "key"))
+        add_want (&keys, want, 1);
       else if (!step || step->kind != MILL_AVRO_PATH_AT_KEY)
-        add_want (&values, want, 0);
-      else if (type->kind == MILL_AVRO_MAP)
+        add_want (&values, want, names_entry_field (type, step, "value"));
+      else if (mill_avro_type_is_keyed (type))
         add_want (&keys, want, 1);
       else
         note_dead_end (emitter, want, type);
@@ -294,10 +306,12 @@ emit_expansion (MillAvroEmitter *emitter, const MillAvroType *type, const Group 
 
   /* Another branch of a union may fill rows of the same level. */
   element.is_conditional = emitter->is_conditional;
-  if (type->kind == MILL_AVRO_MAP)
-    mill_avro_emit_value (&element, &mill_avro_key_type,
-                          add_slot (&element, keys, &mill_avro_key_type, FALSE, FALSE));
-  mill_avro_compile (&element, type->item, values);
+  if (mill_avro_type_is_entry_array (type))
+    mill_avro_emit_enter (&element);
+  if (mill_avro_type_is_keyed (type))
+    mill_avro_emit_value (&element, mill_avro_get_key_type (type),
+                          add_slot (&element, keys, mill_avro_get_key_type (type), FALSE, FALSE));
+  mill_avro_compile (&element, mill_avro_type_get_element (type), values);
   mill_avro_emit_expansion (emitter, &element);
 }
 
@@ -310,7 +324,7 @@ fill_case (MillAvroEmitter *emitter,
   GArray *marked = emitter->compiler->marked;
   const guint first = marked->len;
 
-  pick->routine = compile_routine (emitter, type->item, group->wants);
+  pick->routine = compile_routine (emitter, mill_avro_type_get_element (type), group->wants);
   pick->index = group->index;
   pick->key = group->step->key;
   pick->key_bytes = pick->key ? strlen (pick->key) : 0;
@@ -348,7 +362,7 @@ emit_picks (MillAvroEmitter *emitter,
 
   MillAvroOp *op = mill_avro_emit (emitter, MILL_AVRO_OP_PICK);
   op->type = type;
-  op->routine = mill_avro_compiler_get_skip (emitter->compiler, type->item);
+  op->routine = mill_avro_compiler_get_skip (emitter->compiler, mill_avro_type_get_element (type));
   op->cases = cases;
   op->size = n_groups;
   op->operand = groups[0]->step->parts ? groups[0]->step->number + 1 : 0;
@@ -364,7 +378,7 @@ group_element (MillAvroEmitter *emitter,
                GHashTable *passes)
 {
   const MillAvroPathSegment *step = get_step (emitter, want);
-  const gboolean is_map = type->kind == MILL_AVRO_MAP;
+  const gboolean is_map = mill_avro_type_is_keyed (type);
   gint64 index;
 
   note_dead_end (emitter, want, type);
@@ -479,7 +493,7 @@ goes_by_type (const MillAvroEmitter *emitter, MillAvroWant want, const MillAvroT
       }
   return named
          && (n_values > 1
-             || (named->kind != MILL_AVRO_MAP
+             || (!mill_avro_type_is_keyed (named)
                  && (named->kind != MILL_AVRO_RECORD
                      || mill_avro_type_find_member (named, get_step (emitter, want)->key) < 0)));
 }
@@ -557,7 +571,7 @@ may_have_member (const MillAvroType *type, const char *name)
   for (guint i = 0, n_values = 0; type->kind == MILL_AVRO_UNION && i < type->n_members; i++)
     if (type->branches[i]->kind != MILL_AVRO_NULL)
       only = n_values++ == 0 ? type->branches[i] : type;
-  return only->kind == MILL_AVRO_MAP
+  return mill_avro_type_is_keyed (only)
          || (only->kind == MILL_AVRO_RECORD && mill_avro_type_find_member (only, name) >= 0);
 }
 

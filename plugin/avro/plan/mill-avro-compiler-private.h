@@ -145,4 +145,11 @@ void mill_avro_compile_json (MillAvroEmitter *emitter, const GArray *wants);
 /* The type of a map's keys. */
 extern const MillAvroType mill_avro_key_type;
 
+/* The type of the keys of a map, or of an array that stands for one. */
+static inline const MillAvroType *
+mill_avro_get_key_type (const MillAvroType *type)
+{
+  return type->kind == MILL_AVRO_MAP ? &mill_avro_key_type : type->item->fields[0].type;
+}
+
 G_END_DECLS

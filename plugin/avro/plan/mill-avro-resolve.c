@@ -469,6 +469,7 @@ resolve_matched (Resolver *resolver,
   resolver->depth -= step;
   if (!type->item)
     mill_error_path_prepend_key (&resolver->error_path, "*", 1);
+  type->is_marked = type->is_marked && type->item && mill_avro_marks_fit (type);
   return type->item ? type : NULL;
 }
 

@@ -5,6 +5,8 @@
 #include "config.h"
 
 #include "mill-avro-scan-private.h"
+#include "mill-avro-value.h"
+#include "mill-avro-walk.h"
 #include "mill-cpu.h"
 #include "mill-limits.h"
 
@@ -212,6 +214,42 @@ find_case (const MillAvroCase *cases,
   return NULL;
 }
 
+/* For an array that stands for a map, whose keys go by their text. */
+static G_GNUC_NO_INLINE gsize
+pick_entries (MillAvroScan *scan, const MillAvroOp *op, gsize at, guint32 *row, guint depth)
+{
+  const MillAvroType *key_type = op->type->item->fields[0].type;
+  MillAvroCase looked_up = op->cases[0];
+  const gboolean has_cases = !op->operand || get_operand (scan, op, &looked_up);
+  g_auto (MillBuffer) key = { 0 };
+  gsize count;
+
+  mill_buffer_reserve (&key, 1);
+  while (at = read_count (scan, at, &count), count > 0)
+    for (; count > 0; count--)
+      {
+        const gsize start = at;
+        const guint8 *cursor = scan->base + MIN (at, scan->lane->end);
+        MillAvroWalk walk = { .at = cursor, .end = scan->base + scan->lane->end };
+
+        if (at > scan->lane->end || !mill_avro_walk (&walk, key_type, NULL))
+          return scan->failed_at;
+        key.size_bytes = 0;
+
+        const MillAvroCase *match
+            = has_cases && !mill_avro_value_append_key (key_type, &cursor, NULL, &key) ? find_case (
+                  op->operand ? &looked_up : op->cases, op->size, 0, key.data, key.size_bytes)
+                                                                                       : NULL;
+        for (guint i = 0; match && i < match->n_slots; i++)
+          row[match->slots[i]] = 0;
+        at = count_empty (scan, start,
+                          run (scan, match ? match->routine : op->routine,
+                               (gsize) (walk.at - scan->base), row, 1, depth + 1),
+                          1);
+      }
+  return at;
+}
+
 static gsize
 pick_items (MillAvroScan *scan, const MillAvroOp *op, gsize at, guint32 *row, guint depth)
 {
@@ -221,6 +259,8 @@ pick_items (MillAvroScan *scan, const MillAvroOp *op, gsize at, guint32 *row, gu
   gint64 index = 0, key_bytes = 0;
   gsize count;
 
+  if (G_UNLIKELY (op->type->is_marked))
+    return pick_entries (scan, op, at, row, depth);
   if (op->operand
       && !(get_operand (scan, op, &looked_up)
            && (is_map

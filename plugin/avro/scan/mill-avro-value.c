@@ -264,3 +264,36 @@ mill_avro_value_append_text (const MillAvroType *type,
     append_duration (out, bytes);
   return NULL;
 }
+
+const char *
+mill_avro_value_append_key (const MillAvroType *type,
+                            const guint8 **cursor,
+                            GTimeZone *zone,
+                            MillBuffer *out)
+{
+  const gboolean is_text = type->kind == MILL_AVRO_STRING || type->logical == MILL_AVRO_TEXT;
+  gsize size_bytes;
+
+  if (!is_text && type->logical != MILL_AVRO_PLAIN)
+    return mill_avro_value_append_text (type, cursor, zone, out);
+  if (type->kind == MILL_AVRO_BOOLEAN)
+    mill_buffer_append_text (out, *(*cursor)++ ? "true" : "false");
+  else if (type->kind <= MILL_AVRO_LONG)
+    mill_text_append_integer (out, mill_avro_take_long (cursor));
+  else if (type->kind == MILL_AVRO_FLOAT)
+    mill_text_append_float (out, (float) mill_avro_value_take_real (type, cursor));
+  else if (type->kind == MILL_AVRO_DOUBLE)
+    mill_text_append_double (out, mill_avro_value_take_real (type, cursor));
+  else if (type->kind == MILL_AVRO_ENUM)
+    mill_buffer_append_text (out, type->symbols[mill_avro_take_long (cursor)]);
+  else
+    {
+      const guint8 *bytes = mill_avro_value_take_bytes (type, cursor, &size_bytes);
+
+      if (is_text)
+        mill_buffer_append (out, bytes, size_bytes);
+      else
+        mill_text_append_base64 (out, bytes, size_bytes);
+    }
+  return NULL;
+}

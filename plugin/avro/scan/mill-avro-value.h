@@ -38,4 +38,10 @@ const char *mill_avro_value_append_text (const MillAvroType *type,
                                          GTimeZone *zone,
                                          MillBuffer *out);
 
+/* The default text of any single value, as the key of an array that stands for a map. */
+const char *mill_avro_value_append_key (const MillAvroType *type,
+                                        const guint8 **cursor,
+                                        GTimeZone *zone,
+                                        MillBuffer *out);
+
 G_END_DECLS

@@ -173,3 +173,19 @@ mill_avro_logical_new_field (const MillAvroType *type, const char *name)
     field->domain = g_strdupv ((char **) type->declared->symbols);
   return field;
 }
+
+MillField *
+mill_avro_logical_new_field_to_write (const MillAvroType *type, const MillField *given)
+{
+  const MillAvroType bare = { .kind = type->kind, .declared = type };
+  const gboolean is_bare = type->kind <= MILL_AVRO_LONG ? given->type >= MILL_ROW_INTEGER
+                                                              && given->type <= MILL_ROW_BIG_NUMBER
+                           : type->kind == MILL_AVRO_BYTES
+                               ? given->type == MILL_ROW_BINARY
+                               : type->kind == MILL_AVRO_STRING && given->type == MILL_ROW_STRING;
+  MillField *own
+      = mill_avro_logical_new_field (type->is_marked && is_bare ? &bare : type, given->name);
+
+  g_clear_pointer (&own->mask, g_free);
+  return own;
+}

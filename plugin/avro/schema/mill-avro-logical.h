@@ -17,4 +17,8 @@ void mill_avro_logical_detect_datarush (MillAvroType *record);
 /* The column that holds values of @type as they are. A container gives JSON text. */
 MillField *mill_avro_logical_new_field (const MillAvroType *type, const char *name);
 
+/* The same, with no mask, as the target for values of @given. A marked type also takes what it
+ * stores, such as a number for a timestamp; then this is the column of the bare type. */
+MillField *mill_avro_logical_new_field_to_write (const MillAvroType *type, const MillField *given);
+
 G_END_DECLS

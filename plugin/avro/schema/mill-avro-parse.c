@@ -313,7 +313,11 @@ parse_collection (Parser *parser, MillAvroKind kind, const MillJsonNode *node, c
   MillAvroType *type = mill_avro_schema_add_type (parser->schema, kind);
 
   type->json = node;
-  return item && (type->item = parse_type (parser, item, space)) ? type : NULL;
+  if (!item || !(type->item = parse_type (parser, item, space)))
+    return NULL;
+  if (!(parser->flags & MILL_AVRO_RAW_LOGICAL_TYPES))
+    mill_avro_marks_read (type);
+  return type;
 }
 
 static const MillAvroType *

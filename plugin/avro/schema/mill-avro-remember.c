@@ -135,7 +135,8 @@ dup_schema_text (const MillAvroSchema *schema, gboolean is_from_header)
   return is_from_header && schema->text_bytes == size_bytes
                  && g_utf8_validate_len (text, size_bytes, NULL)
              ? g_strndup (text, size_bytes)
-             : mill_avro_type_to_text (schema->root, MILL_LIMIT_SCHEMA_BYTES);
+         : schema->calendar ? NULL
+                            : mill_avro_type_to_text (schema->root, MILL_LIMIT_SCHEMA_BYTES);
 }
 
 MillField *

@@ -51,28 +51,10 @@ typedef struct
   MillAvroScalar *value;
 } Cell;
 
-/* The column that holds @type's values. For a marked type that gets what it stores, such as a
- * number for a timestamp, that is the column of the bare type. */
-static MillField *
-new_own_field (const MillAvroType *type, const MillField *field)
-{
-  const MillAvroType bare = { .kind = type->kind, .declared = type };
-  const gboolean is_bare = type->kind <= MILL_AVRO_LONG ? field->type >= MILL_ROW_INTEGER
-                                                              && field->type <= MILL_ROW_BIG_NUMBER
-                           : type->kind == MILL_AVRO_BYTES
-                               ? field->type == MILL_ROW_BINARY
-                               : type->kind == MILL_AVRO_STRING && field->type == MILL_ROW_STRING;
-  MillField *own
-      = mill_avro_logical_new_field (type->is_marked && is_bare ? &bare : type, field->name);
-
-  g_clear_pointer (&own->mask, g_free);
-  return own;
-}
-
 static MillField *
 new_staged (const MillAvroType *type, const MillField *field)
 {
-  g_autoptr (MillField) own = new_own_field (type, field);
+  g_autoptr (MillField) own = mill_avro_logical_new_field_to_write (type, field);
 
   if (own->type == field->type && own->type != MILL_ROW_NUMBER)
     {

@@ -204,6 +204,15 @@ write_type (Writer *writer, const MillAvroType *type, const char *space)
       write_branches (writer, type, space);
       put (writer, "]");
     }
+  else if (type->calendar && type->logical == MILL_AVRO_LOCAL_TIMESTAMP)
+    {
+      /* Only its file's header said that it is local. */
+      g_autofree char *logical = mill_avro_type_describe (type);
+
+      put (writer, "{\"type\":\"long\",\"logicalType\":");
+      mill_json_write_text (logical, &writer->out);
+      put (writer, "}");
+    }
   else if (name || !type->json)
     mill_json_write_text (name ? name : mill_avro_kind_get_name (type->kind), &writer->out);
   else

@@ -221,6 +221,20 @@ mill_avro_type_is_entry_array (const MillAvroType *type)
   return type->kind == MILL_AVRO_ARRAY && type->is_marked;
 }
 
+/* Whether it is a map, or stands for one. */
+static inline gboolean
+mill_avro_type_is_keyed (const MillAvroType *type)
+{
+  return type->kind == MILL_AVRO_MAP || mill_avro_type_is_entry_array (type);
+}
+
+/* The type of a collection's elements: an array's items, or the values under keys. */
+static inline const MillAvroType *
+mill_avro_type_get_element (const MillAvroType *type)
+{
+  return mill_avro_type_is_entry_array (type) ? type->item->fields[1].type : type->item;
+}
+
 /* Whether it is a string that stands for a timestamp. */
 static inline gboolean
 mill_avro_type_is_timestamp_text (const MillAvroType *type)

@@ -281,7 +281,9 @@ fill_collection (Filler *filler, Slot *slot, gsize row, gsize node)
                  : first + i;
       if (key)
         mill_avro_datum_lend_bytes (filler->datum, node++, key, key_bytes);
-      if (G_LIKELY (fill (filler, slot->children->pdata[0], start + i, node)))
+      if (G_LIKELY ((slot->children->len == 1
+                     || fill (filler, slot->children->pdata[1], start + i, node - 1))
+                    && fill (filler, slot->children->pdata[0], start + i, node)))
         continue;
       if (!filler->error)
         return FALSE;

@@ -36,8 +36,8 @@ typedef enum
   MILL_AVRO_SLOT_JSON,
   /* A child for each field. The source, if there is one, is a Record. */
   MILL_AVRO_SLOT_RECORD,
-  /* The source is a List or a Map, and the one child takes its items or values. @helper has
-   * the keys. */
+  /* The source is a List or a Map, and the first child takes its items or values. @helper has
+   * the keys. A second child takes those, where they have a type of their own. */
   MILL_AVRO_SLOT_COLLECTION,
   /* The source is a Union, and there is a child for each of its members. */
   MILL_AVRO_SLOT_MEMBERS,

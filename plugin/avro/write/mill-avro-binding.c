@@ -137,18 +137,38 @@ bind_record (Binder *binder,
   return claims ? g_steal_pointer (&slot) : NULL;
 }
 
+/* A Map's keys are text, and an array that stands for a map has them in a type of its own. */
+static Slot *
+bind_keys (Binder *binder, const MillAvroType *type, Source *source, GError **error)
+{
+  g_autoptr (Slot) slot = new_slot (binder, MILL_AVRO_SLOT_SCALAR, type, source);
+  g_autoptr (MillField) text = mill_field_new (source->field->name, MILL_STORAGE_UTF8);
+
+  if (type->logical == MILL_AVRO_PLAIN
+      && (type->kind == MILL_AVRO_BYTES || type->kind == MILL_AVRO_FIXED))
+    text->mask = g_strdup ("base64");
+  slot->encoder = mill_avro_scalar_encoder_new (type, text, &binder->binding->json.options, error);
+  return slot->encoder ? g_steal_pointer (&slot) : NULL;
+}
+
 static Slot *
 bind_collection (Binder *binder, const MillAvroType *type, Source *source, GError **error)
 {
   g_autoptr (Slot) slot = new_slot (binder, MILL_AVRO_SLOT_COLLECTION, type, source);
-  const gboolean is_map = type->kind == MILL_AVRO_MAP;
-  Slot *child
-      = bind_value (binder, type->item, (Claim){ get_child (binder, source, is_map) }, error);
+  const gboolean is_map = source->field->type == MILL_ROW_MAP;
+  Slot *child = bind_value (binder, is_map ? mill_avro_type_get_element (type) : type->item,
+                            (Claim){ get_child (binder, source, is_map) }, error);
 
   if (!child)
     return NULL;
   slot->helper = is_map ? get_child (binder, source, 0) : NULL;
   g_ptr_array_add (slot->children, child);
+  if (is_map && type->kind == MILL_AVRO_ARRAY)
+    {
+      if (!(child = bind_keys (binder, type->item->fields[0].type, slot->helper, error)))
+        return NULL;
+      g_ptr_array_add (slot->children, child);
+    }
   return g_steal_pointer (&slot);
 }
 

@@ -15,6 +15,8 @@ mill_avro_type_get_fit (const MillAvroType *type, const MillField *field)
 {
   if (type->kind == MILL_AVRO_NULL)
     return MILL_AVRO_FIT_NONE;
+  if (field->type == MILL_ROW_MAP && mill_avro_type_is_entry_array (type))
+    return MILL_AVRO_FIT_SAME_TYPE;
   if (field->type == MILL_ROW_RECORD || mill_storage_is_collection (field->storage))
     return type->kind
                    == (field->type == MILL_ROW_RECORD ? MILL_AVRO_RECORD
@@ -25,7 +27,7 @@ mill_avro_type_get_fit (const MillAvroType *type, const MillField *field)
   if (mill_avro_type_is_container (type))
     return field->type == MILL_ROW_STRING ? MILL_AVRO_FIT_CONVERTED : MILL_AVRO_FIT_NONE;
 
-  g_autoptr (MillField) own = mill_avro_logical_new_field (type, "");
+  g_autoptr (MillField) own = mill_avro_logical_new_field_to_write (type, field);
 
   if (mill_field_is_stored_like (own, field) && !own->domain == !field->domain)
     return MILL_AVRO_FIT_SAME_STORAGE;
