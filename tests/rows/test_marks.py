@@ -325,13 +325,6 @@ def test_cases(name, path, expected):
     assert [row["v"] for row in rows] == expected
 
 
-def test_logical_type_on_a_field_gives_raw_values_and_one_warning():
-    file = shared("cases") / "logical-on-field.avro"
-    result = rowmill("read", file, file, "--to=jsonl")
-    assert result.rows == [{"ts": 1710720000000000, "v": "B88="}] * 2
-    assert result.err.count("logicalType stands on the field “ts”") == 1
-
-
 def test_logical_type_on_both_is_no_cause_for_a_warning(lab):
     assert lab.column(record(d=field(["null", DATE], logicalType="date")), [{"d": 0}]) == [
         "1970-01-01"

@@ -21,9 +21,9 @@ open_container (const MillAvroSource *source, MillSource *bytes, GError **error)
 static MillAvroSchema *
 get_writer (MillAvroSource *source, const MillAvroContainer *container, GError **error)
 {
-  MillAvroSchema *writer = mill_avro_schema_cache_parse (
-      source->schema_cache, source->header_schema_name, g_bytes_get_data (container->schema, NULL),
-      g_bytes_get_size (container->schema), error);
+  MillAvroSchema *writer
+      = mill_avro_schema_cache_parse_header (source->schema_cache, source->header_schema_name,
+                                             container->schema, container->metadata, error);
 
   if (!writer)
     mill_fail_at (error, get_name (container));
