@@ -34,6 +34,8 @@ cli_job_free (CliJob *job)
   g_free (job->threads);
   g_free (job->to);
   g_free (job->output);
+  g_free (job->codec);
+  g_free (job->output_schema);
   g_array_unref (job->flags);
   g_ptr_array_unref (job->literals);
   g_free (job);

@@ -43,6 +43,10 @@ cli_output_add_to_flag (CliJob *job)
       job, &(GOptionEntry){
                "for-spreadsheet", 0, 0, G_OPTION_ARG_NONE, &job->for_spreadsheet,
                _ ("Keep text that starts with =, +, - or @ from being taken for a formula.") });
+  cli_flags_add_text (job, "codec", &job->codec, _ ("WORD"),
+                      _ ("How to compress a binary format, such as zstandard or snappy."));
+  cli_flags_add_text (job, "output-schema", &job->output_schema, _ ("LOCATION"),
+                      _ ("The schema to write Avro with: a schema file, or an Avro file."));
 }
 
 void
@@ -155,6 +159,12 @@ dup_wanted (const CliJob *job)
 }
 
 static gboolean
+has_setting (MillStep *step, const char *name)
+{
+  return g_object_class_find_property (G_OBJECT_GET_CLASS (step), name) != NULL;
+}
+
+static gboolean
 choose (const CliJob *job, Choice *choice, GError **error)
 {
   g_autofree char *wanted = dup_wanted (job);
@@ -174,6 +184,17 @@ choose (const CliJob *job, Choice *choice, GError **error)
   if (job->for_spreadsheet && !g_str_equal (choice->format->name, "csv")
       && !g_str_equal (choice->format->name, "tsv"))
     return mill_fail (error, _ ("--for-spreadsheet goes only with csv and tsv"));
+  if ((job->codec && !has_setting (choice->step, "codec"))
+      || (job->output_schema && !has_setting (choice->step, "schema")))
+    return mill_fail (error, _ ("%s does not go with the format %s"),
+                      job->codec && !has_setting (choice->step, "codec") ? "--codec"
+                                                                         : "--output-schema",
+                      choice->format->name);
+  if (job->codec && !mill_step_set_from_text (choice->step, "codec", job->codec, error))
+    {
+      g_prefix_error_literal (error, "--");
+      return FALSE;
+    }
   return TRUE;
 }
 
@@ -185,14 +206,13 @@ cli_output_check (const CliJob *job, GError **error)
   return choose (job, &choice, error);
 }
 
-/* The reader makes flat columns faster than the output could dissolve nested ones. */
 static void
-flatten_reader (CliJob *job)
+turn_on_in_reader (CliJob *job, const char *setting)
 {
   const MillNode *reader = mill_graph_find_node (job->graph, CLI_READER_NAME);
 
   if (reader)
-    json_object_set_boolean_member (reader->settings, "flatten", TRUE);
+    json_object_set_boolean_member (reader->settings, setting, TRUE);
 }
 
 gboolean
@@ -206,7 +226,7 @@ cli_output_add_step (CliJob *job, const char *from, const char *format, GError *
 
   MillStep *step = choice.step;
 
-  if (g_object_class_find_property (G_OBJECT_GET_CLASS (step), "format")
+  if (has_setting (step, "format")
       && !mill_step_set_from_text (step, "format", choice.format->name, error))
     return FALSE;
   if (job->for_spreadsheet && !mill_step_set_from_text (step, "for-spreadsheet", "true", error))
@@ -214,9 +234,12 @@ cli_output_add_step (CliJob *job, const char *from, const char *format, GError *
   if (MILL_IS_OUTPUT_STEP (step)
       && !cli_job_set_location (job, step, "file", job->output ? job->output : "-", error))
     return FALSE;
+  if (job->output_schema && !cli_job_set_location (job, step, "schema", job->output_schema, error))
+    return FALSE;
 
+  /* The reader makes flat columns faster than the output could dissolve nested ones. */
   if (choice.format->is_flat)
-    flatten_reader (job);
+    turn_on_in_reader (job, "flatten");
   mill_transformation_add_step (job->graph, WRITER_NAME, step);
   mill_transformation_add_hop (job->graph, from, WRITER_NAME);
   return TRUE;

@@ -30,6 +30,8 @@ typedef struct
   char *threads;
   char *to;
   char *output;
+  char *codec;
+  char *output_schema;
   gboolean for_spreadsheet;
   /* The transformation is the user's own, so messages name its steps. */
   gboolean names_steps;
@@ -153,7 +155,7 @@ const char *cli_kafka_add_steps (CliKafka *kafka, CliJob *job, CliReader *reader
 
 /* cli-output.c: where rows go. */
 
-/* --to and --for-spreadsheet. */
+/* --to, and the flags that belong to single formats. */
 void cli_output_add_to_flag (CliJob *job);
 void cli_output_add_file_flag (CliJob *job);
 

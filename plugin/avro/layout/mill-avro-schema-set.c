@@ -28,6 +28,7 @@ mill_avro_schema_set_free (MillAvroSchemaSet *set)
 {
   g_hash_table_unref (set->texts);
   mill_avro_defaults_free (set->defaults);
+  g_clear_pointer (&set->header, g_ptr_array_unref);
   g_ptr_array_unref (set->roots);
   g_ptr_array_unref (set->names);
   g_ptr_array_unref (set->schemas);

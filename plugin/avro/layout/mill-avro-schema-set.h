@@ -18,6 +18,8 @@ typedef struct
   GPtrArray *names;
   GPtrArray *roots;
   MillAvroDefaults *defaults;
+  /* The metadata of the first container, or NULL. The set owns a reference. */
+  GPtrArray *header;
 
   /*< private >*/
   GHashTable *texts;

@@ -65,6 +65,7 @@ typedef struct
   gint64 max_field_length;
   gint64 max_warnings;
   gboolean source_info;
+  gboolean keep_encoding;
   char *split;
   char *share;
   GStrv columns_from;
