@@ -51,6 +51,8 @@ librowmill_ui_la_SOURCES = \
 	%D%/common/mill-tsv.h \
 	%D%/common/mill-ui.c \
 	%D%/common/mill-ui.h \
+	%D%/common/mill-value-tree.c \
+	%D%/common/mill-value-tree.h \
 	%D%/common/mill-value-editor.c \
 	%D%/common/mill-value-editor.h
 nodist_librowmill_ui_la_SOURCES = %D%/common/resources.c
@@ -61,7 +63,7 @@ librowmill_ui_la_LIBADD = $(host_libs) $(GTK_LIBS)
 common_resources = \
 	%D%/common/mill-notice.ui \
 	%D%/common/mill-picker.ui \
-	%D%/common/mill-preview-window.ui \
+	%D%/common/mill-viewer.ui \
 	%D%/common/mill-preview.ui \
 	%D%/common/mill-step-dialog.ui \
 	%D%/common/mill-table-editor.ui \
@@ -75,7 +77,10 @@ noinst_LTLIBRARIES += %D%/libdesigner.la
 ui_libdesigner_la_SOURCES = \
 	%D%/designer/mill-application.c \
 	%D%/designer/mill-application.h \
+	%D%/designer/mill-backup.c \
+	%D%/designer/mill-backup.h \
 	%D%/designer/mill-canvas-actions.c \
+	%D%/designer/mill-canvas-clipboard.c \
 	%D%/designer/mill-canvas-pointer.c \
 	%D%/designer/mill-canvas-private.h \
 	%D%/designer/mill-canvas-view.c \
@@ -89,19 +94,26 @@ ui_libdesigner_la_SOURCES = \
 	%D%/designer/mill-error-hop-dialog.h \
 	%D%/designer/mill-palette.c \
 	%D%/designer/mill-palette.h \
+	%D%/designer/mill-problems.c \
+	%D%/designer/mill-problems.h \
 	%D%/designer/mill-properties-dialog.c \
 	%D%/designer/mill-properties-dialog.h \
+	%D%/designer/mill-recent.c \
+	%D%/designer/mill-recent.h \
 	%D%/designer/mill-runner.c \
 	%D%/designer/mill-runner.h \
+	%D%/designer/mill-secrets.c \
+	%D%/designer/mill-secrets.h \
 	%D%/designer/mill-step-view.c \
 	%D%/designer/mill-step-view.h \
 	%D%/designer/mill-window-open.c \
 	%D%/designer/mill-window-private.h \
+	%D%/designer/mill-window-recover.c \
 	%D%/designer/mill-window-save.c \
 	%D%/designer/mill-window.c \
 	%D%/designer/mill-window.h
 nodist_ui_libdesigner_la_SOURCES = %D%/designer/resources.c
-ui_libdesigner_la_CPPFLAGS = $(ui_cppflags)
+ui_libdesigner_la_CPPFLAGS = $(ui_cppflags) -DDOCDIR='"$(docdir)"'
 designer_libs = %D%/libdesigner.la libkettle.la $(ui_libs)
 
 designer_resources = \

@@ -4,6 +4,7 @@ TESTS += %D%/test-designer
 
 %C%_test_designer_SOURCES = \
 	%D%/avro-dialog.c \
+	%D%/canvas.c \
 	%D%/dialogs.c \
 	%D%/driver.c \
 	%D%/driver.h \
@@ -12,6 +13,8 @@ TESTS += %D%/test-designer
 	%D%/files.c \
 	%D%/leaks.c \
 	%D%/leaks.h \
+	%D%/lost-work.c \
+	%D%/nested.c \
 	%D%/table.c \
 	%D%/test-designer.c \
 	%D%/tests.h \

@@ -88,7 +88,7 @@ test_atm_walkthrough (void)
 
   save (window, NULL);
   expect_output ("sh -c 'rowmill preview walk.json --step \"Look up\" --to tsv | cut -f 1,3,4'",
-                 "atm\tserial_no\tlocation\natm2\tB-2\tAirport\natm1\tA-1\tHarbour\natm9\t\t\n");
+                 "atm\tserial_no\tlocation\natm2\tB-2\tAirport\natm1\tA-1\tHarbour\natm9\t\\N\t\\N\n");
 
   press (find_id (window, "palette"), "Text output");
   draw_hop (window, "Look up", "Text output");
@@ -116,7 +116,7 @@ test_schema_tree (void)
   GtkWidget *tree = find_id (dialog, "tree");
   GtkWidget *table = find_id (dialog, "fields");
 
-  find_text (tree, "The order's number.");
+  find_text (tree, "long · The order's number.");
   press (tree, "id");
   press (tree, "id");
   g_assert_false (shows (tree, "city"));

@@ -9,7 +9,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 
-#define PATIENCE_US (20 * G_USEC_PER_SEC)
+#define PATIENCE_US (60 * G_USEC_PER_SEC)
 
 static GSubprocess *server;
 static GApplication *application;
@@ -54,7 +54,7 @@ run_command (const char *const *argv)
 }
 
 void
-driver_start (void)
+driver_start (gboolean is_child)
 {
   static const char *const environment[][2] = {
     { "GDK_BACKEND", "x11" },
@@ -69,13 +69,15 @@ driver_start (void)
     { "ADW_DISABLE_PORTAL", "1" },
   };
 
-  home = g_dir_make_tmp ("rowmill-ui-XXXXXX", NULL);
+  home = is_child ? g_strdup (g_getenv ("XDG_DATA_HOME"))
+                  : g_dir_make_tmp ("rowmill-ui-XXXXXX", NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (environment); i++)
     g_setenv (environment[i][0], environment[i][1], TRUE);
   g_setenv ("XDG_DATA_HOME", home, TRUE);
   g_setenv ("XDG_STATE_HOME", home, TRUE);
   g_setenv ("XDG_CONFIG_HOME", home, TRUE);
-  start_server ();
+  if (!is_child)
+    start_server ();
 
   application = mill_application_new ();
   g_assert_true (g_application_register (application, NULL, NULL));
@@ -370,7 +372,8 @@ drag (GtkWidget *window, graphene_point_t from, double dx, double dy)
     {
       g_autoptr (GObject) gesture = g_list_model_get_item (controllers, i);
 
-      if (!GTK_IS_GESTURE_DRAG (gesture))
+      if (!GTK_IS_GESTURE_DRAG (gesture)
+          || gtk_gesture_single_get_button (GTK_GESTURE_SINGLE (gesture)) != GDK_BUTTON_PRIMARY)
         continue;
       g_signal_emit_by_name (gesture, "drag-begin", (double) from.x, (double) from.y);
       g_signal_emit_by_name (gesture, "drag-update", dx, dy);

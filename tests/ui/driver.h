@@ -7,8 +7,8 @@ G_BEGIN_DECLS
 /* Works the designer's widgets as a user would, on an X server of its own. Whatever looks for a
  * widget or a text waits for it, and fails the test if it never comes. */
 
-/* Call before anything of GTK's. */
-void driver_start (void);
+/* Call before anything of GTK's. A child of the tests shares their X server and their home. */
+void driver_start (gboolean is_child);
 void driver_stop (void);
 
 /* Runs the main loop once. Fails, naming @what, if the test has made no headway for long. */

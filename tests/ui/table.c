@@ -35,7 +35,7 @@ open_table (const char *paths)
 
   g_string_replace (lines, " ", "'}, {'path': '", 0);
   text = g_strdup_printf (
-      "{'rowmill': 1, 'parameters': [{'name': 'NTH', 'default': '1', 'description': 'Which item'}],"
+      "{'rowmill': 2, 'parameters': [{'name': 'NTH', 'default': '1', 'description': 'Which item'}],"
       "'steps': [{'name': 'A', 'type': 'avro-input', 'settings':"
       "{'source': 'orders.avro', 'fields': [{'path': '%s'}]}}]}",
       lines->str);

@@ -69,16 +69,22 @@ expect_output (const char *command, const char *expected)
 int
 main (int argc, char **argv)
 {
+  const gboolean is_victim = g_strcmp0 (argv[1], VICTIM_FLAG) == 0;
   int status;
 
   g_test_init (&argc, &argv, NULL);
-  driver_start ();
+  driver_start (is_victim);
   add_avro_dialog_tests ();
+  add_canvas_tests ();
   add_dialog_tests ();
+  add_lost_work_tests ();
+  add_nested_tests ();
   add_table_tests ();
   add_window_tests ();
   /* Last, as leaks.h explains. */
   add_file_tests ();
+  if (is_victim)
+    work_until_killed ();
   status = g_test_run ();
   driver_stop ();
   return status;

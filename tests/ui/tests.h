@@ -5,10 +5,17 @@
 G_BEGIN_DECLS
 
 void add_avro_dialog_tests (void);
+void add_canvas_tests (void);
 void add_dialog_tests (void);
 void add_file_tests (void);
+void add_lost_work_tests (void);
+void add_nested_tests (void);
 void add_table_tests (void);
 void add_window_tests (void);
+
+/* With this flag, the program is the designer that the test of a crash kills. */
+#define VICTIM_FLAG "--work-until-killed"
+G_NORETURN void work_until_killed (void);
 
 void write_file (const char *path, const char *text);
 char *read_file (const char *path);

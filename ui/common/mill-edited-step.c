@@ -71,6 +71,19 @@ ask_step (gpointer data, GCancellable *cancellable, GError **error)
   return query->answer.table != NULL;
 }
 
+/* A Record's members follow it, under dotted names. */
+static void
+add_names (MillTable *names, const char *name, const MillField *field)
+{
+  mill_table_add (names, "name", name, NULL);
+  for (guint i = 0; !mill_storage_is_collection (field->storage) && i < field->n_children; i++)
+    {
+      g_autofree char *dotted = g_strconcat (name, ".", field->children[i]->name, NULL);
+
+      add_names (names, dotted, field->children[i]);
+    }
+}
+
 static gboolean
 ask_input (gpointer data, GCancellable *cancellable, GError **error)
 {
@@ -83,8 +96,8 @@ ask_input (gpointer data, GCancellable *cancellable, GError **error)
 
   query->answer.table = mill_table_new ();
   for (guint i = 0; i < batch->n_columns; i++)
-    mill_table_add (query->answer.table, "name", mill_layout_get_field (batch->layout, i)->name,
-                    NULL);
+    add_names (query->answer.table, mill_layout_get_field (batch->layout, i)->name,
+               mill_layout_get_field (batch->layout, i));
   return TRUE;
 }
 

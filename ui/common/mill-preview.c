@@ -8,6 +8,7 @@
 #include "mill-picker.h"
 #include "mill-rows.h"
 #include "mill-run.h"
+#include "mill-value-tree.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -41,6 +42,8 @@ struct _MillPreview
   guint first_column;
   /* The value under the pointer when the menu was opened. */
   char *menu_value;
+  guint menu_row;
+  guint menu_column;
 };
 
 G_DEFINE_FINAL_TYPE (MillPreview, mill_preview, GTK_TYPE_BOX)
@@ -116,6 +119,7 @@ update_controls (MillPreview *self)
   gtk_widget_action_set_enabled (widget, "preview.previous", self->first_column > 0);
   gtk_widget_action_set_enabled (widget, "preview.next", end < n_columns);
   gtk_widget_action_set_enabled (widget, "preview.copy", self->rows != NULL);
+  gtk_widget_action_set_enabled (widget, "preview.open", FALSE);
   gtk_widget_action_set_enabled (widget, "preview.refresh", self->graph != NULL);
   gtk_widget_action_set_enabled (widget, "preview.more",
                                  self->rows && mill_rows_has_more (self->rows)
@@ -322,6 +326,36 @@ find_cell (MillPreview *self, double x, double y, guint *row, guint *column)
 }
 
 static void
+on_click (MillPreview *self, int n_presses, double x, double y)
+{
+  guint row, column;
+
+  if (n_presses == 2 && find_cell (self, x, y, &row, &column)
+      && mill_rows_is_nested (self->rows, row, column))
+    mill_rows_open (self->rows, row, column, GTK_WIDGET (self));
+}
+
+static void
+open_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  MillPreview *self = MILL_PREVIEW (widget);
+
+  mill_rows_open (self->rows, self->menu_row, self->menu_column, widget);
+}
+
+/* The keyboard selects rows and not cells, so it opens the whole row. */
+static void
+open_row_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  MillPreview *self = MILL_PREVIEW (widget);
+  g_autoptr (GtkBitset) selected
+      = gtk_selection_model_get_selection (gtk_column_view_get_model (self->view));
+
+  if (!gtk_bitset_is_empty (selected))
+    mill_rows_open (self->rows, gtk_bitset_get_minimum (selected), MILL_WHOLE_ROW, widget);
+}
+
+static void
 on_secondary_click (MillPreview *self, int n_presses, double x, double y)
 {
   GtkSelectionModel *selection = gtk_column_view_get_model (self->view);
@@ -333,6 +367,10 @@ on_secondary_click (MillPreview *self, int n_presses, double x, double y)
     gtk_selection_model_select_item (selection, row, TRUE);
   g_free (self->menu_value);
   self->menu_value = mill_rows_dup_value (self->rows, row, column);
+  self->menu_row = row;
+  self->menu_column = column;
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "preview.open",
+                                 mill_rows_is_nested (self->rows, row, column));
   gtk_widget_translate_coordinates (GTK_WIDGET (self->view), GTK_WIDGET (self), x, y, &x, &y);
   gtk_popover_set_pointing_to (self->menu, &(GdkRectangle){ (int) x, (int) y, 1, 1 });
   gtk_popover_popup (self->menu);
@@ -393,6 +431,8 @@ mill_preview_class_init (MillPreviewClass *klass)
   gtk_widget_class_install_action (widget_class, "preview.next", NULL, page_action);
   gtk_widget_class_install_action (widget_class, "preview.copy", NULL, copy_action);
   gtk_widget_class_install_action (widget_class, "preview.copy-value", NULL, copy_value_action);
+  gtk_widget_class_install_action (widget_class, "preview.open", NULL, open_action);
+  gtk_widget_class_install_action (widget_class, "preview.open-row", NULL, open_row_action);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_c, GDK_CONTROL_MASK, "preview.copy",
                                        NULL);
 
@@ -411,6 +451,7 @@ mill_preview_class_init (MillPreviewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, MillPreview, menu);
   gtk_widget_class_bind_template_callback (widget_class, offer_columns);
   gtk_widget_class_bind_template_callback (widget_class, go_to_column);
+  gtk_widget_class_bind_template_callback (widget_class, on_click);
   gtk_widget_class_bind_template_callback (widget_class, on_secondary_click);
   gtk_widget_class_bind_template_callback (widget_class, on_query_tooltip);
 }

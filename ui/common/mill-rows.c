@@ -5,6 +5,7 @@
 #include "mill-message.h"
 #include "mill-printer.h"
 #include "mill-tsv.h"
+#include "mill-value-tree.h"
 #include "mill-zone.h"
 
 #include <glib/gi18n-lib.h>
@@ -22,6 +23,7 @@ struct _MillRows
 
   MillBatch *batch;
   guint n_rows;
+  GTimeZone *zone;
   GPtrArray *printers;
   MillBuffer text;
 };
@@ -63,6 +65,7 @@ mill_rows_finalize (GObject *object)
   MillRows *self = MILL_ROWS (object);
 
   g_clear_pointer (&self->batch, mill_batch_unref);
+  g_clear_pointer (&self->zone, g_time_zone_unref);
   g_ptr_array_unref (self->printers);
   mill_buffer_clear (&self->text);
   G_OBJECT_CLASS (mill_rows_parent_class)->finalize (object);
@@ -90,6 +93,7 @@ mill_rows_new (MillBatch *batch, gsize max_rows, const char *timezone, GError **
     return NULL;
 
   self->batch = mill_batch_ref (batch);
+  self->zone = g_time_zone_ref (zone);
   self->n_rows = MIN (batch->n_rows, max_rows);
   for (guint i = 0; i < batch->n_columns; i++)
     {
@@ -144,15 +148,33 @@ mill_rows_dup_label (MillRows *self, guint row, guint column)
 {
   gsize size_bytes;
   const char *text = print (self, row, column, &size_bytes);
-  g_autofree char *start = NULL;
 
-  if (text == NULL)
-    return NULL;
-  if (size_bytes <= MAX_LABEL_BYTES)
-    return mill_message_escape (text, (gssize) size_bytes);
+  return text ? mill_ui_dup_one_line (text, size_bytes, MAX_LABEL_BYTES) : NULL;
+}
 
-  start = mill_message_escape (text, g_utf8_prev_char (text + MAX_LABEL_BYTES) - text);
-  return g_strconcat (start, "…", NULL);
+gboolean
+mill_rows_is_nested (MillRows *self, guint row, guint column)
+{
+  const MillColumn *values = self->batch->columns[column];
+
+  return mill_storage_is_nested (values->storage) && !mill_column_is_null (values, row);
+}
+
+void
+mill_rows_open (MillRows *self, guint row, guint column, GtkWidget *view)
+{
+  mill_value_tree_present (view, self->batch, row, column, self->zone);
+}
+
+static MillRowType
+get_live_type (MillRows *self, guint row, guint column)
+{
+  const MillField *field = mill_layout_get_field (self->batch->layout, column);
+  const MillColumn *values = self->batch->columns[column];
+
+  if (field->type == MILL_ROW_UNION && !mill_column_is_null (values, row))
+    field = field->children[mill_column_get_branch (values, row)];
+  return field->type;
 }
 
 char *
@@ -172,9 +194,9 @@ mill_rows_dup_tab_separated (MillRows *self, GtkBitset *selected)
       for (guint column = 0; column < self->batch->n_columns; column++)
         {
           g_autofree char *text = mill_rows_dup_value (self, row, column);
+          const MillRowType type = get_live_type (self, row, column);
 
-          mill_tsv_append_cell (out, column, text,
-                                mill_layout_get_field (layout, column)->type == MILL_ROW_STRING);
+          mill_tsv_append_cell (out, column, text, type == MILL_ROW_STRING);
         }
       g_string_append_c (out, '\n');
     }
@@ -215,6 +237,9 @@ bind_cell (GtkListItemFactory *factory, GtkListItem *item, MillRows *self)
   /* Translators: what a cell with no value shows. */
   gtk_inscription_set_text (GTK_INSCRIPTION (cell), label ? label : _ ("null"));
   mill_ui_set_css_class (cell, "null", label == NULL);
+  mill_ui_set_css_class (cell, "nested", mill_rows_is_nested (self, row, column));
+  gtk_widget_set_cursor_from_name (cell,
+                                   mill_rows_is_nested (self, row, column) ? "zoom-in" : NULL);
 }
 
 /* That of the longest of the first values, with a margin for one that has wider letters. */

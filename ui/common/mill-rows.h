@@ -21,6 +21,10 @@ char *mill_rows_dup_value (MillRows *self, guint row, guint column);
 /* The same on one line, with control characters escaped, and cut where it is very long. */
 char *mill_rows_dup_label (MillRows *self, guint row, guint column);
 
+/* Whether the cell has values inside it, which the second function shows as a tree. */
+gboolean mill_rows_is_nested (MillRows *self, guint row, guint column);
+void mill_rows_open (MillRows *self, guint row, guint column, GtkWidget *view);
+
 /* The header and the @selected rows, or all if that is empty, to paste into a spreadsheet. */
 char *mill_rows_dup_tab_separated (MillRows *self, GtkBitset *selected);
 

@@ -90,15 +90,11 @@ preview_action (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   g_autofree char *name = NULL;
   g_autoptr (MillTransformation) graph = dup_result (MILL_STEP_DIALOG (widget), &name, NULL);
-  g_autoptr (GtkBuilder) builder
-      = gtk_builder_new_from_resource (MILL_RESOURCE_PATH "/mill-preview-window.ui");
-  GtkWindow *window = GTK_WINDOW (gtk_builder_get_object (builder, "window"));
   g_autofree char *title = g_strdup_printf (_ ("Preview of %s"), name);
+  MillPreview *preview = g_object_new (MILL_TYPE_PREVIEW, NULL);
 
-  gtk_window_set_title (window, title);
-  gtk_window_set_transient_for (window, GTK_WINDOW (widget));
-  mill_preview_show (MILL_PREVIEW (gtk_builder_get_object (builder, "preview")), graph, name);
-  gtk_window_present (window);
+  mill_preview_show (preview, graph, name);
+  mill_ui_present_viewer (widget, title, GTK_WIDGET (preview), 960);
 }
 
 static void

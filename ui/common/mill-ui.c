@@ -2,6 +2,7 @@
 
 #include "mill-ui.h"
 
+#include "mill-message.h"
 #include "mill-notice.h"
 #include "mill-preview.h"
 #include "mill-table-editor.h"
@@ -189,6 +190,30 @@ mill_ui_new_message (gpointer widget,
   return dialog;
 }
 
+void
+mill_ui_present_viewer (gpointer widget, const char *title, GtkWidget *content, int width)
+{
+  g_autoptr (GtkBuilder) builder
+      = gtk_builder_new_from_resource (MILL_RESOURCE_PATH "/mill-viewer.ui");
+  GObject *window = gtk_builder_get_object (builder, "window");
+
+  g_object_set (window, "title", title, "transient-for", gtk_widget_get_root (widget),
+                "default-width", width, NULL);
+  gtk_box_append (GTK_BOX (gtk_builder_get_object (builder, "box")), content);
+  gtk_window_present (GTK_WINDOW (window));
+}
+
+char *
+mill_ui_dup_one_line (const char *text, gsize size_bytes, gsize max_bytes)
+{
+  g_autofree char *start = NULL;
+
+  if (size_bytes <= max_bytes)
+    return mill_message_escape (text, (gssize) size_bytes);
+  start = mill_message_escape (text, g_utf8_prev_char (text + max_bytes) - text);
+  return g_strconcat (start, "…", NULL);
+}
+
 typedef struct
 {
   GtkWidget *widget;
@@ -234,6 +259,17 @@ mill_ui_dup_folder (const char *path)
   g_autofree char *folder = path ? g_path_get_dirname (path) : g_get_current_dir ();
 
   return g_file_new_for_path (folder);
+}
+
+char *
+mill_ui_dup_folder_name (const char *path)
+{
+  g_autoptr (GFile) folder = mill_ui_dup_folder (path);
+  g_autoptr (GFile) home = g_file_new_for_path (g_get_home_dir ());
+  g_autofree char *inside = g_file_get_relative_path (home, folder);
+  g_autofree char *name = inside ? g_build_filename ("~", inside, NULL) : g_file_get_path (folder);
+
+  return g_filename_display_name (name);
 }
 
 char *

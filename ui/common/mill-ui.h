@@ -47,6 +47,12 @@ MILL_INTERNAL AdwMessageDialog *mill_ui_new_message (gpointer widget,
                                                      const char *body,
                                                      const char *close_label);
 
+/* Shows @content in a window that Escape closes, in front of that of @widget. */
+void mill_ui_present_viewer (gpointer widget, const char *title, GtkWidget *content, int width);
+
+/* @text on one line, with control characters escaped, and cut after @max_bytes. */
+char *mill_ui_dup_one_line (const char *text, gsize size_bytes, gsize max_bytes);
+
 /* @file is NULL if the user chose none. */
 typedef void (*MillFileFunc) (gpointer widget, GFile *file);
 
@@ -60,6 +66,9 @@ MILL_INTERNAL GtkFileChooser *mill_ui_new_chooser (gpointer widget,
 
 /* Where the relative locations of a transformation start. @path is NULL until it is saved. */
 MILL_INTERNAL GFile *mill_ui_dup_folder (const char *path);
+
+/* The same for people to read, with ~ for their home. */
+MILL_INTERNAL char *mill_ui_dup_folder_name (const char *path);
 
 /* The location of @file for a transformation in @folder: relative if it is inside. */
 MILL_INTERNAL char *mill_ui_dup_location (GFile *file, GFile *folder);

@@ -3,7 +3,7 @@
   <gresource prefix="/org/rowmill/Designer">
     <file>mill-notice.ui</file>
     <file>mill-picker.ui</file>
-    <file>mill-preview-window.ui</file>
+    <file>mill-viewer.ui</file>
     <file>mill-preview.ui</file>
     <file>mill-step-dialog.ui</file>
     <file>mill-table-editor.ui</file>

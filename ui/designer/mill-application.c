@@ -33,6 +33,7 @@ static const struct
   { "win.preview", { "F5" } },
   { "win.run", { "F9" } },
   { "win.stop", { "<Shift>F9" } },
+  { "win.help", { "F1" } },
   { "win.log", { "<Control>l" } },
   { "win.zoom-in", { "<Control>plus", "<Control>equal", "<Control>KP_Add" } },
   { "win.zoom-out", { "<Control>minus", "<Control>KP_Subtract" } },
@@ -43,7 +44,7 @@ static const struct
 static void
 on_new (GSimpleAction *action, GVariant *parameter, gpointer application)
 {
-  g_application_activate (application);
+  gtk_window_present (GTK_WINDOW (mill_window_new (application)));
 }
 
 /* A window with an open dialog stays, since the dialog may hold changes. */
@@ -92,12 +93,6 @@ mill_application_startup (GApplication *application)
 }
 
 static void
-mill_application_activate (GApplication *application)
-{
-  gtk_window_present (GTK_WINDOW (mill_window_new (GTK_APPLICATION (application))));
-}
-
-static void
 mill_application_open (GApplication *application, GFile **files, int n_files, const char *hint)
 {
   MillWindow *window = mill_window_new (GTK_APPLICATION (application));
@@ -105,6 +100,13 @@ mill_application_open (GApplication *application, GFile **files, int n_files, co
   for (int i = 0; i < n_files; i++)
     mill_window_open (window, files[i]);
   gtk_window_present (GTK_WINDOW (window));
+  mill_window_offer_recovery (window);
+}
+
+static void
+mill_application_activate (GApplication *application)
+{
+  mill_application_open (application, NULL, 0, "");
 }
 
 static int

@@ -39,28 +39,55 @@ on_delete (GSimpleAction *action, GVariant *parameter, gpointer data)
   MillCanvas *self = data;
   MillTransformation *graph = mill_document_dup_graph (self->document);
 
-  if (find_node (self, graph) != NULL)
-    mill_graph_remove_node (graph, find_node (self, graph));
-  else
-    g_ptr_array_remove (graph->hops, find_hop (self, graph));
+  g_ptr_array_remove (graph->hops, find_hop (self, graph));
+  for (guint i = 0; i < self->steps->len; i++)
+    {
+      const MillItem *step = self->steps->pdata[i];
+
+      if (step->is_selected)
+        mill_graph_remove_node (graph, mill_graph_find_node (graph, step->name));
+    }
   mill_document_apply (self->document, graph);
 }
 
 static void
-on_duplicate (GSimpleAction *action, GVariant *parameter, gpointer data)
+on_duplicate (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  mill_canvas_duplicate (self);
+}
+
+static void
+on_copy (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  mill_canvas_copy (self);
+}
+
+static void
+on_cut (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  mill_canvas_copy (self);
+  on_delete (NULL, NULL, self);
+}
+
+static void
+on_paste (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  mill_canvas_paste (self);
+}
+
+static void
+on_select_all (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   MillCanvas *self = data;
-  MillTransformation *graph = mill_document_dup_graph (self->document);
-  g_autoptr (MillTransformation) spare = mill_document_dup_graph (self->document);
-  MillNode *model = find_node (self, spare);
-  MillNode *node = mill_edit_add_step (graph, model->step_id, model->name, model);
 
-  json_object_unref (node->settings);
-  node->settings = json_object_ref (model->settings);
-  node->distributes = model->distributes;
-  for (guint i = 0; i < model->unsupported->len; i++)
-    g_ptr_array_add (node->unsupported, g_strdup (model->unsupported->pdata[i]));
-  apply_and_select (self, graph, node);
+  for (guint i = 0; i < self->steps->len; i++)
+    mill_canvas_set_selected (self, self->steps->pdata[i], TRUE);
+}
+
+static void
+on_select_none (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  mill_canvas_select (self, NULL);
 }
 
 /* The transformation with the name that the dialog has now. NULL if that name is refused. */
@@ -135,7 +162,8 @@ on_move (GSimpleAction *action, GVariant *offset, gpointer data)
   int dx, dy;
 
   g_variant_get (offset, "(ii)", &dx, &dy);
-  mill_document_move_step (self->document, step->name, (int) step->x + dx, (int) step->y + dy);
+  mill_canvas_shift_selected (self, dx, dy);
+  mill_canvas_commit_move (self, NULL);
   mill_canvas_reveal (self, step);
 }
 
@@ -173,7 +201,7 @@ on_error_hop (GSimpleAction *action, GVariant *state, gpointer data)
   if (mill_graph_check_hop (without, hop->from, hop->to, hop->is_error, &error))
     mill_document_apply (self->document, g_steal_pointer (&graph));
   else
-    mill_canvas_refuse (self, error);
+    mill_canvas_refuse (self, error->message);
 }
 
 static void
@@ -202,6 +230,11 @@ static const GActionEntry entries[] = {
   { "menu", on_menu },
   { "edit-error-hop", on_edit_error_hop },
   { "duplicate", on_duplicate },
+  { "cut", on_cut },
+  { "copy", on_copy },
+  { "paste", on_paste },
+  { "select-all", on_select_all },
+  { "select-none", on_select_none },
   { "rename", on_rename },
   { "connect", on_connect, "s" },
   { "move", on_move, "(ii)" },
@@ -224,6 +257,10 @@ mill_canvas_actions_class_init (GtkWidgetClass *widget_class)
     { GDK_KEY_Delete, 0, "canvas.delete" },
     { GDK_KEY_F2, 0, "canvas.rename" },
     { GDK_KEY_d, GDK_CONTROL_MASK, "canvas.duplicate" },
+    { GDK_KEY_x, GDK_CONTROL_MASK, "canvas.cut" },
+    { GDK_KEY_c, GDK_CONTROL_MASK, "canvas.copy" },
+    { GDK_KEY_a, GDK_CONTROL_MASK, "canvas.select-all" },
+    { GDK_KEY_Escape, 0, "canvas.select-none" },
     { GDK_KEY_Menu, 0, "canvas.menu" },
     { GDK_KEY_F10, GDK_SHIFT_MASK, "canvas.menu" },
   };
@@ -270,6 +307,8 @@ mill_canvas_update_actions (MillCanvas *self)
   update_action (self, "delete", node || hop, FALSE);
   update_action (self, "menu", node || hop, FALSE);
   update_action (self, "duplicate", node != NULL, FALSE);
+  update_action (self, "cut", node != NULL, FALSE);
+  update_action (self, "copy", node != NULL, FALSE);
   update_action (self, "rename", node != NULL, FALSE);
   update_action (self, "connect", node != NULL, FALSE);
   update_action (self, "move", node != NULL, FALSE);
@@ -288,13 +327,11 @@ list_targets (MillCanvas *self, const char *from)
   for (guint i = 0; i < graph->nodes->len; i++)
     {
       const MillNode *node = graph->nodes->pdata[i];
-      g_autoptr (GString) label = g_string_new (node->name);
       g_autoptr (GMenuItem) item = NULL;
 
       if (!mill_graph_check_hop (graph, from, node->name, FALSE, NULL))
         continue;
-      g_string_replace (label, "_", "__", 0);
-      item = g_menu_item_new (label->str, NULL);
+      item = mill_ui_new_menu_item (node->name);
       g_menu_item_set_action_and_target (item, "canvas.connect", "s", node->name);
       g_menu_append_item (self->targets_menu, item);
     }
@@ -306,13 +343,14 @@ void
 mill_canvas_show_menu (MillCanvas *self, double widget_x, double widget_y)
 {
   const char *step = mill_canvas_get_selected_step (self);
+  GMenuModel *menu = self->selected ? self->hop_menu : self->background_menu;
 
-  if (self->selected == NULL)
-    return;
   if (step != NULL)
-    list_targets (self, step);
-  gtk_popover_menu_set_menu_model (GTK_POPOVER_MENU (self->menu),
-                                   step ? self->step_menu : self->hop_menu);
+    {
+      list_targets (self, step);
+      menu = mill_canvas_count_selected (self) > 1 ? self->steps_menu : self->step_menu;
+    }
+  gtk_popover_menu_set_menu_model (GTK_POPOVER_MENU (self->menu), menu);
   gtk_popover_set_pointing_to (self->menu, &(GdkRectangle){ (int) widget_x, (int) widget_y, 1, 1 });
   gtk_popover_popup (self->menu);
 }
@@ -325,7 +363,7 @@ mill_canvas_add_hop (MillCanvas *self, const char *from, const char *to)
 
   if (!mill_graph_check_hop (graph, from, to, FALSE, &error))
     {
-      mill_canvas_refuse (self, error);
+      mill_canvas_refuse (self, error->message);
       return;
     }
   mill_graph_add_hop (graph, from, to);
@@ -333,20 +371,83 @@ mill_canvas_add_hop (MillCanvas *self, const char *from, const char *to)
 }
 
 void
-mill_canvas_add_step_at (MillCanvas *self, const char *step_id, const graphene_point_t *corner)
+mill_canvas_shift_selected (MillCanvas *self, double dx, double dy)
+{
+  for (guint i = 0; i < self->steps->len; i++)
+    {
+      const MillItem *step = self->steps->pdata[i];
+
+      if (!step->is_selected)
+        continue;
+      dx = MAX (dx, -step->x);
+      dy = MAX (dy, -step->y);
+    }
+  for (guint i = 0; i < self->steps->len; i++)
+    {
+      MillItem *step = self->steps->pdata[i];
+
+      step->x += step->is_selected ? dx : 0;
+      step->y += step->is_selected ? dy : 0;
+    }
+}
+
+/* If the hop cannot take the step, this says so: it would only look connected. */
+static gboolean
+insert (MillCanvas *self, MillTransformation **graph, const char *step, const MillItem *hop)
+{
+  g_autoptr (MillTransformation) tried = mill_transformation_copy (*graph);
+  g_autoptr (GError) error = NULL;
+
+  if (!mill_edit_insert_step (tried, step, hop->from->name, hop->to->name, &error))
+    {
+      g_prefix_error_literal (&error, _ ("Not inserted into the hop: "));
+      mill_canvas_refuse (self, error->message);
+      return FALSE;
+    }
+  mill_transformation_free (*graph);
+  *graph = g_steal_pointer (&tried);
+  return TRUE;
+}
+
+void
+mill_canvas_commit_move (MillCanvas *self, const MillItem *hop)
+{
+  MillTransformation *graph = mill_document_dup_graph (self->document);
+
+  for (guint i = 0; i < self->steps->len; i++)
+    {
+      const MillItem *step = self->steps->pdata[i];
+
+      if (step->is_selected)
+        mill_edit_place (mill_graph_find_node (graph, step->name), (int) step->x, (int) step->y);
+    }
+  if (hop != NULL && insert (self, &graph, self->selected->name, hop))
+    mill_document_apply (self->document, graph);
+  else
+    mill_document_apply_positions (self->document, graph);
+}
+
+void
+mill_canvas_add_step_at (MillCanvas *self,
+                         const char *step_id,
+                         const graphene_point_t *corner,
+                         const MillItem *hop)
 {
   const MillStepInfo *info = mill_edit_find_info (step_id);
   MillTransformation *graph = mill_document_dup_graph (self->document);
   MillNode *node = mill_edit_add_step (
       graph, step_id, g_dgettext (info->gettext_domain, info->title), find_node (self, graph));
+  g_autofree char *name = g_strdup (node->name);
 
   if (corner != NULL)
     mill_edit_place (node, (int) corner->x, (int) corner->y);
-  apply_and_select (self, graph, node);
+  if (hop != NULL)
+    insert (self, &graph, name, hop);
+  apply_and_select (self, graph, mill_graph_find_node (graph, name));
 }
 
 void
 mill_canvas_add_step (MillCanvas *self, const char *step_id)
 {
-  mill_canvas_add_step_at (self, step_id, NULL);
+  mill_canvas_add_step_at (self, step_id, NULL, NULL);
 }

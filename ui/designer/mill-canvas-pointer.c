@@ -72,6 +72,28 @@ find_item (MillCanvas *self, graphene_point_t at)
   return item;
 }
 
+/* The nearest hop that would pass under a tile at @corner. @step may be NULL: its own do not count.
+ */
+static MillItem *
+find_hop_under (MillCanvas *self, graphene_point_t corner, const MillItem *step)
+{
+  const graphene_point_t center
+      = { corner.x + MILL_TILE_SIZE / 2.0, corner.y + MILL_TILE_SIZE / 2.0 };
+  double reach = MILL_TILE_SIZE / 2.0;
+  MillItem *nearest = NULL;
+
+  for (guint i = 0; i < self->hops->len; i++)
+    {
+      MillItem *hop = self->hops->pdata[i];
+
+      if (hop->from == step || hop->to == step || get_distance_to_line (hop, center) > reach)
+        continue;
+      reach = get_distance_to_line (hop, center);
+      nearest = hop;
+    }
+  return nearest;
+}
+
 static void
 set_target (MillCanvas *self, MillItem *target)
 {
@@ -80,6 +102,20 @@ set_target (MillCanvas *self, MillItem *target)
   self->target = target == self->selected ? NULL : target;
   if (self->target != NULL)
     gtk_widget_add_css_class (self->target->widget, "target");
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+begin_rubber_band (MillCanvas *self, gboolean adds)
+{
+  if (!adds)
+    mill_canvas_select (self, NULL);
+  g_ptr_array_set_size (self->kept, 0);
+  for (guint i = 0; i < self->steps->len; i++)
+    if (((MillItem *) self->steps->pdata[i])->is_selected)
+      g_ptr_array_add (self->kept, self->steps->pdata[i]);
+  self->drag = MILL_DRAG_SELECT;
+  self->origin = self->pointer;
 }
 
 static void
@@ -91,19 +127,32 @@ on_drag_begin (GtkGesture *gesture, double x, double y, MillCanvas *self)
 
   self->press = (graphene_point_t){ x, y };
   self->pointer = mill_canvas_to_position (self, x, y);
-  mill_canvas_select (self, item);
-  if (item == NULL || item->name == NULL)
-    {
-      self->drag = MILL_DRAG_PAN;
-      self->origin = (graphene_point_t){ gtk_adjustment_get_value (self->adjustments[0]),
-                                         gtk_adjustment_get_value (self->adjustments[1]) };
-    }
+  if (item == NULL)
+    begin_rubber_band (self, (keys & (GDK_CONTROL_MASK | GDK_SHIFT_MASK)) != 0);
+  else if (item->name == NULL)
+    mill_canvas_select (self, item);
+  else if (keys & GDK_CONTROL_MASK)
+    mill_canvas_set_selected (self, item, !item->is_selected);
   else
     {
+      if (item->is_selected || (keys & GDK_SHIFT_MASK))
+        mill_canvas_lead_with (self, item);
+      else
+        mill_canvas_select (self, item);
       self->drag = is_on_port (item, self->pointer) || (keys & GDK_SHIFT_MASK) ? MILL_DRAG_HOP
                                                                                : MILL_DRAG_MOVE;
       self->origin = (graphene_point_t){ item->x, item->y };
     }
+}
+
+static void
+on_pan_begin (MillCanvas *self)
+{
+  if (self->drag != MILL_DRAG_NONE)
+    return;
+  self->drag = MILL_DRAG_PAN;
+  self->origin = (graphene_point_t){ gtk_adjustment_get_value (self->adjustments[0]),
+                                     gtk_adjustment_get_value (self->adjustments[1]) };
 }
 
 static double
@@ -113,28 +162,55 @@ snap (double position)
 }
 
 static void
+follow_rubber_band (MillCanvas *self)
+{
+  const graphene_rect_t band
+      = GRAPHENE_RECT_INIT (self->origin.x, self->origin.y, self->pointer.x - self->origin.x,
+                            self->pointer.y - self->origin.y);
+
+  for (guint i = 0; i < self->steps->len; i++)
+    {
+      MillItem *step = self->steps->pdata[i];
+      const graphene_rect_t tile
+          = GRAPHENE_RECT_INIT (step->x, step->y, MILL_TILE_SIZE, MILL_TILE_SIZE);
+      const gboolean is_selected = graphene_rect_intersection (&band, &tile, NULL)
+                                   || g_ptr_array_find (self->kept, step, NULL);
+
+      if (is_selected != step->is_selected)
+        mill_canvas_set_selected (self, step, is_selected);
+    }
+}
+
+static void
+follow_move (MillCanvas *self, double dx, double dy)
+{
+  const MillItem *step = self->selected;
+  /* A click with an unsteady hand moves nothing. */
+  const gboolean has_left = hypot (dx, dy) >= MILL_GRID / 2.0;
+
+  mill_canvas_shift_selected (
+      self, (has_left ? snap (self->origin.x + dx / self->zoom) : self->origin.x) - step->x,
+      (has_left ? snap (self->origin.y + dy / self->zoom) : self->origin.y) - step->y);
+  set_target (self, has_left && mill_canvas_count_selected (self) == 1
+                        ? find_hop_under (self, (graphene_point_t){ step->x, step->y }, step)
+                        : NULL);
+}
+
+static void
 on_drag_update (GtkGestureDrag *gesture, double dx, double dy, MillCanvas *self)
 {
-  MillItem *step = self->selected;
-
+  self->pointer = mill_canvas_to_position (self, self->press.x + dx, self->press.y + dy);
   if (self->drag == MILL_DRAG_PAN)
     {
       gtk_adjustment_set_value (self->adjustments[0], self->origin.x - dx);
       gtk_adjustment_set_value (self->adjustments[1], self->origin.y - dy);
     }
+  else if (self->drag == MILL_DRAG_SELECT)
+    follow_rubber_band (self);
   else if (self->drag == MILL_DRAG_HOP)
-    {
-      self->pointer = mill_canvas_to_position (self, self->press.x + dx, self->press.y + dy);
-      set_target (self, find_step (self, self->pointer, TRUE));
-    }
+    set_target (self, find_step (self, self->pointer, TRUE));
   else if (self->drag == MILL_DRAG_MOVE)
-    {
-      /* A click with an unsteady hand moves nothing. */
-      gboolean has_left = hypot (dx, dy) >= MILL_GRID / 2.0;
-
-      step->x = has_left ? snap (self->origin.x + dx / self->zoom) : self->origin.x;
-      step->y = has_left ? snap (self->origin.y + dy / self->zoom) : self->origin.y;
-    }
+    follow_move (self, dx, dy);
   gtk_widget_queue_allocate (GTK_WIDGET (self));
 }
 
@@ -152,9 +228,11 @@ on_drag_end (GtkGestureDrag *gesture, double dx, double dy, MillCanvas *self)
     mill_canvas_add_hop (self, step->name, target->name);
   else if (drag == MILL_DRAG_MOVE && (step->x != self->origin.x || step->y != self->origin.y))
     {
-      mill_document_move_step (self->document, step->name, (int) step->x, (int) step->y);
+      mill_canvas_commit_move (self, target);
       mill_canvas_reveal (self, step);
     }
+  else if (drag == MILL_DRAG_MOVE)
+    mill_canvas_select (self, step);
 }
 
 static void
@@ -167,8 +245,11 @@ on_released (GtkGestureClick *gesture, int n_presses, double x, double y, MillCa
 static void
 show_menu_at (MillCanvas *self, double x, double y)
 {
+  MillItem *item = find_item (self, mill_canvas_to_position (self, x, y));
+
   self->drag = MILL_DRAG_NONE;
-  mill_canvas_select (self, find_item (self, mill_canvas_to_position (self, x, y)));
+  if (item == NULL || !item->is_selected)
+    mill_canvas_select (self, item);
   mill_canvas_show_menu (self, x, y);
 }
 
@@ -197,15 +278,35 @@ on_scroll (GtkEventController *controller, double dx, double dy, MillCanvas *sel
   return TRUE;
 }
 
+static graphene_point_t
+get_drop_corner (MillCanvas *self, double x, double y)
+{
+  const graphene_point_t at = mill_canvas_to_position (self, x, y);
+
+  return (graphene_point_t){ snap (at.x - MILL_TILE_SIZE / 2.0),
+                             snap (at.y - MILL_TILE_SIZE / 2.0) };
+}
+
+static GdkDragAction
+on_drop_motion (MillCanvas *self, double x, double y)
+{
+  set_target (self, find_hop_under (self, get_drop_corner (self, x, y), NULL));
+  return GDK_ACTION_COPY;
+}
+
+static void
+on_drop_left (MillCanvas *self)
+{
+  set_target (self, NULL);
+}
+
 static gboolean
 on_drop (GtkDropTarget *target, const GValue *value, double x, double y, MillCanvas *self)
 {
-  graphene_point_t corner = mill_canvas_to_position (self, x, y);
+  const graphene_point_t corner = get_drop_corner (self, x, y);
 
-  corner.x = snap (corner.x - MILL_TILE_SIZE / 2.0);
-  corner.y = snap (corner.y - MILL_TILE_SIZE / 2.0);
-  mill_canvas_add_step_at (self, gtk_string_object_get_string (g_value_get_object (value)),
-                           &corner);
+  mill_canvas_add_step_at (self, gtk_string_object_get_string (g_value_get_object (value)), &corner,
+                           find_hop_under (self, corner, NULL));
   return TRUE;
 }
 
@@ -220,6 +321,8 @@ void
 mill_canvas_pointer_init (MillCanvas *self)
 {
   GtkGesture *drag = add (self, gtk_gesture_drag_new ());
+  GtkGestureSingle *pan = add (self, gtk_gesture_drag_new ());
+  GtkDropTarget *drop = add (self, gtk_drop_target_new (GTK_TYPE_STRING_OBJECT, GDK_ACTION_COPY));
   GtkGestureSingle *secondary = add (self, gtk_gesture_click_new ());
   GtkGestureSingle *hold = add (self, gtk_gesture_long_press_new ());
 
@@ -229,6 +332,11 @@ mill_canvas_pointer_init (MillCanvas *self)
   g_signal_connect (add (self, gtk_gesture_click_new ()), "released", G_CALLBACK (on_released),
                     self);
 
+  gtk_gesture_single_set_button (pan, GDK_BUTTON_MIDDLE);
+  g_signal_connect_swapped (pan, "drag-begin", G_CALLBACK (on_pan_begin), self);
+  g_signal_connect (pan, "drag-update", G_CALLBACK (on_drag_update), self);
+  g_signal_connect (pan, "drag-end", G_CALLBACK (on_drag_end), self);
+
   gtk_gesture_single_set_button (secondary, GDK_BUTTON_SECONDARY);
   g_signal_connect_swapped (secondary, "pressed", G_CALLBACK (on_secondary_pressed), self);
   gtk_gesture_single_set_touch_only (hold, TRUE);
@@ -237,6 +345,7 @@ mill_canvas_pointer_init (MillCanvas *self)
   g_signal_connect (
       add (self, gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_VERTICAL)), "scroll",
       G_CALLBACK (on_scroll), self);
-  g_signal_connect (add (self, gtk_drop_target_new (GTK_TYPE_STRING_OBJECT, GDK_ACTION_COPY)),
-                    "drop", G_CALLBACK (on_drop), self);
+  g_signal_connect_swapped (drop, "motion", G_CALLBACK (on_drop_motion), self);
+  g_signal_connect_swapped (drop, "leave", G_CALLBACK (on_drop_left), self);
+  g_signal_connect (drop, "drop", G_CALLBACK (on_drop), self);
 }

@@ -9,6 +9,7 @@ typedef struct _MillItem MillItem;
 struct _MillItem
 {
   GtkWidget *widget;
+  gboolean is_selected;
 
   /* A step: the top left of its tile, which runs ahead of the document during a drag. */
   char *name;
@@ -26,6 +27,7 @@ typedef enum
 {
   MILL_DRAG_NONE,
   MILL_DRAG_PAN,
+  MILL_DRAG_SELECT,
   MILL_DRAG_MOVE,
   MILL_DRAG_HOP,
 } MillDrag;
@@ -38,6 +40,7 @@ struct _MillCanvas
   /* Any change of the document may free an item. */
   GPtrArray *steps;
   GPtrArray *hops;
+  /* Either one hop is selected, or any number of steps. This is the one with the keyboard. */
   MillItem *selected;
 
   GtkAdjustment *adjustments[2];
@@ -49,20 +52,32 @@ struct _MillCanvas
   graphene_point_t pointer;
   /* In the widget's coordinates. */
   graphene_point_t press;
+  /* The step that a new hop would lead to, or the hop that a step would be inserted into. */
   MillItem *target;
+  /* The steps that were selected when a rubber band began. */
+  GPtrArray *kept;
 
   GSimpleActionGroup *actions;
   GtkPopover *menu;
   GMenuModel *step_menu;
+  GMenuModel *steps_menu;
   GMenuModel *hop_menu;
+  GMenuModel *background_menu;
   GMenu *targets_menu;
 };
 
 /* mill-canvas.c */
 
-/* @item may be NULL. */
+/* Selects only @item, which may be NULL. */
 void mill_canvas_select (MillCanvas *self, MillItem *item);
-void mill_canvas_refuse (MillCanvas *self, const GError *error);
+
+/* Adds @step to the selection or takes it out. */
+void mill_canvas_set_selected (MillCanvas *self, MillItem *step, gboolean is_selected);
+
+/* Adds it, and gives it the keyboard. */
+void mill_canvas_lead_with (MillCanvas *self, MillItem *step);
+guint mill_canvas_count_selected (MillCanvas *self);
+void mill_canvas_refuse (MillCanvas *self, const char *reason);
 
 /* mill-canvas-view.c: geometry and drawing. */
 
@@ -78,6 +93,12 @@ void mill_canvas_zoom_at (MillCanvas *self, double zoom, double widget_x, double
 
 void mill_canvas_pointer_init (MillCanvas *self);
 
+/* mill-canvas-clipboard.c */
+
+void mill_canvas_duplicate (MillCanvas *self);
+void mill_canvas_copy (MillCanvas *self);
+void mill_canvas_paste (MillCanvas *self);
+
 /* mill-canvas-actions.c */
 
 void mill_canvas_actions_class_init (GtkWidgetClass *widget_class);
@@ -88,8 +109,18 @@ void mill_canvas_update_actions (MillCanvas *self);
 void mill_canvas_show_menu (MillCanvas *self, double widget_x, double widget_y);
 void mill_canvas_add_hop (MillCanvas *self, const char *from, const char *to);
 
-/* @corner is the top left of the tile, or NULL for the next free place. */
-void
-mill_canvas_add_step_at (MillCanvas *self, const char *step_id, const graphene_point_t *corner);
+/* Shifts the items of the selected steps, as far as the canvas's edges allow. */
+void mill_canvas_shift_selected (MillCanvas *self, double dx, double dy);
+
+/* Gives the document the items' positions, and inserts the selected step into @hop unless that is
+ * NULL. */
+void mill_canvas_commit_move (MillCanvas *self, const MillItem *hop);
+
+/* @corner is the top left of the tile, or NULL for the next free place. The step is inserted into
+ * @hop unless that is NULL. */
+void mill_canvas_add_step_at (MillCanvas *self,
+                              const char *step_id,
+                              const graphene_point_t *corner,
+                              const MillItem *hop);
 
 G_END_DECLS

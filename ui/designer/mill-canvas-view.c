@@ -159,11 +159,19 @@ draw_hops (MillCanvas *self, cairo_t *cr)
     {
       const MillItem *hop = self->hops->pdata[i];
 
-      set_pen (cr, hop->widget, hop == self->selected ? 3 : 2, hop->is_error || hop->is_disabled);
+      set_pen (cr, hop->widget, hop == self->selected || hop == self->target ? 3 : 2,
+               hop->is_error || hop->is_disabled);
       draw_arrow (cr, mill_item_get_center (hop->from), mill_item_get_center (hop->to), TRUE);
     }
 
-  if (self->drag == MILL_DRAG_HOP)
+  if (self->drag == MILL_DRAG_SELECT)
+    {
+      set_pen (cr, GTK_WIDGET (self), 1, TRUE);
+      cairo_rectangle (cr, self->origin.x, self->origin.y, self->pointer.x - self->origin.x,
+                       self->pointer.y - self->origin.y);
+      cairo_stroke (cr);
+    }
+  else if (self->drag == MILL_DRAG_HOP)
     {
       set_pen (cr, GTK_WIDGET (self), 2, self->target == NULL);
       draw_arrow (cr, mill_item_get_center (self->selected),

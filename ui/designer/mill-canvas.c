@@ -137,6 +137,8 @@ follow_document (MillCanvas *self)
   g_autoptr (GPtrArray) old_hops = self->hops;
 
   self->drag = MILL_DRAG_NONE;
+  if (self->target != NULL)
+    gtk_widget_remove_css_class (self->target->widget, "target");
   self->target = NULL;
   self->steps = g_ptr_array_new_with_free_func (item_free);
   self->hops = g_ptr_array_new_with_free_func (item_free);
@@ -237,6 +239,7 @@ mill_canvas_finalize (GObject *object)
   g_ptr_array_unref (self->steps);
   g_clear_object (&self->adjustments[0]);
   g_clear_object (&self->adjustments[1]);
+  g_ptr_array_unref (self->kept);
   g_clear_object (&self->actions);
   g_clear_object (&self->document);
   G_OBJECT_CLASS (mill_canvas_parent_class)->finalize (object);
@@ -273,6 +276,8 @@ mill_canvas_class_init (MillCanvasClass *klass)
   gtk_widget_class_bind_template_child (widget_class, MillCanvas, menu);
   gtk_widget_class_bind_template_child (widget_class, MillCanvas, step_menu);
   gtk_widget_class_bind_template_child (widget_class, MillCanvas, hop_menu);
+  gtk_widget_class_bind_template_child (widget_class, MillCanvas, steps_menu);
+  gtk_widget_class_bind_template_child (widget_class, MillCanvas, background_menu);
   gtk_widget_class_bind_template_child (widget_class, MillCanvas, targets_menu);
 }
 
@@ -281,6 +286,7 @@ mill_canvas_init (MillCanvas *self)
 {
   self->steps = g_ptr_array_new_with_free_func (item_free);
   self->hops = g_ptr_array_new_with_free_func (item_free);
+  self->kept = g_ptr_array_new ();
   self->zoom = 1;
   gtk_widget_init_template (GTK_WIDGET (self));
   mill_canvas_actions_init (self);
@@ -296,29 +302,72 @@ mill_canvas_set_document (MillCanvas *self, MillDocument *document)
   follow_document (self);
 }
 
-void
-mill_canvas_select (MillCanvas *self, MillItem *item)
+static void
+mark (MillItem *item, gboolean is_selected)
+{
+  item->is_selected = is_selected;
+  mill_ui_set_css_class (item->widget, "selected", is_selected);
+}
+
+static void
+give_keyboard (MillCanvas *self, MillItem *item)
 {
   MillItem *before = self->selected;
 
   self->selected = item;
-  if (before != NULL)
-    gtk_widget_remove_css_class (before->widget, "selected");
-  if (item != NULL)
-    gtk_widget_add_css_class (item->widget, "selected");
   gtk_widget_grab_focus (item ? item->widget : GTK_WIDGET (self));
-  if (item == before)
-    return;
-
   mill_canvas_update_actions (self);
   gtk_widget_queue_draw (GTK_WIDGET (self));
-  g_signal_emit (self, selection_changed_signal, 0);
+  if (item != before)
+    g_signal_emit (self, selection_changed_signal, 0);
 }
 
 void
-mill_canvas_refuse (MillCanvas *self, const GError *error)
+mill_canvas_select (MillCanvas *self, MillItem *item)
 {
-  g_signal_emit (self, refused_signal, 0, error->message);
+  for (guint i = 0; i < self->steps->len; i++)
+    mark (self->steps->pdata[i], self->steps->pdata[i] == item);
+  for (guint i = 0; i < self->hops->len; i++)
+    mark (self->hops->pdata[i], self->hops->pdata[i] == item);
+  give_keyboard (self, item);
+}
+
+void
+mill_canvas_set_selected (MillCanvas *self, MillItem *step, gboolean is_selected)
+{
+  MillItem *leader = self->selected;
+
+  if (leader != NULL && leader->name == NULL)
+    mark (leader, FALSE);
+  mark (step, is_selected);
+  for (guint i = 0; i < self->steps->len && !(leader && leader->is_selected); i++)
+    leader = self->steps->pdata[i];
+  give_keyboard (self, leader && leader->is_selected ? leader : NULL);
+}
+
+void
+mill_canvas_lead_with (MillCanvas *self, MillItem *step)
+{
+  if (self->selected != NULL && self->selected->name == NULL)
+    mark (self->selected, FALSE);
+  mark (step, TRUE);
+  give_keyboard (self, step);
+}
+
+guint
+mill_canvas_count_selected (MillCanvas *self)
+{
+  guint n_steps = 0;
+
+  for (guint i = 0; i < self->steps->len; i++)
+    n_steps += ((const MillItem *) self->steps->pdata[i])->is_selected;
+  return n_steps;
+}
+
+void
+mill_canvas_refuse (MillCanvas *self, const char *reason)
+{
+  g_signal_emit (self, refused_signal, 0, reason);
 }
 
 const char *
@@ -336,6 +385,18 @@ mill_canvas_select_step (MillCanvas *self, const char *name)
   mill_canvas_select (self, item);
   if (item != NULL)
     mill_canvas_reveal (self, item);
+}
+
+void
+mill_canvas_show_problems (MillCanvas *self, GHashTable *problems)
+{
+  for (guint i = 0; i < self->steps->len; i++)
+    {
+      const MillItem *step = self->steps->pdata[i];
+
+      mill_step_view_show_problem (MILL_STEP_VIEW (step->widget),
+                                   g_hash_table_lookup (problems, step->name));
+    }
 }
 
 void

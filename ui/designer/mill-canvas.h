@@ -14,7 +14,7 @@ G_DECLARE_FINAL_TYPE (MillCanvas, mill_canvas, MILL, CANVAS, GtkWidget)
 /* Call once. */
 void mill_canvas_set_document (MillCanvas *self, MillDocument *document);
 
-/* NULL if nothing is selected, or a hop is. */
+/* Of several selected steps, the one that has the keyboard. NULL if none is selected. */
 const char *mill_canvas_get_selected_step (MillCanvas *self);
 
 /* Also gives it the keyboard, and scrolls to it. */
@@ -24,6 +24,9 @@ void mill_canvas_add_step (MillCanvas *self, const char *step_id);
 /* The property `zoom` is a factor. */
 void mill_canvas_zoom_by (MillCanvas *self, double factor);
 void mill_canvas_zoom_to_fit (MillCanvas *self);
+
+/* @problems is from a step's name to what is wrong with it. */
+void mill_canvas_show_problems (MillCanvas *self, GHashTable *problems);
 
 /* @run may be NULL. */
 void mill_canvas_show_run (MillCanvas *self, MillRun *run, MillRunState state);

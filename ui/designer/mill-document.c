@@ -4,6 +4,8 @@
 
 #include "mill-edit.h"
 #include "mill-kettle.h"
+#include "mill-limits.h"
+#include "mill-location.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -18,6 +20,7 @@ struct _MillDocument
   guint present;
   char *text;
   char *saved_text;
+  char *checksum;
 };
 
 G_DEFINE_FINAL_TYPE (MillDocument, mill_document, G_TYPE_OBJECT)
@@ -58,6 +61,7 @@ mill_document_finalize (GObject *object)
   g_ptr_array_unref (self->history);
   g_free (self->text);
   g_free (self->saved_text);
+  g_free (self->checksum);
   G_OBJECT_CLASS (mill_document_parent_class)->finalize (object);
 }
 
@@ -73,7 +77,7 @@ static void
 mill_document_init (MillDocument *self)
 {
   self->history = g_ptr_array_new_with_free_func ((GDestroyNotify) mill_transformation_free);
-  mill_document_reset (self, mill_transformation_new ());
+  mill_document_reset (self, mill_transformation_new (), NULL);
 }
 
 const MillTransformation *
@@ -96,22 +100,41 @@ mill_document_apply (MillDocument *self, MillTransformation *graph)
   push (self, graph, TRUE);
 }
 
-void
-mill_document_reset (MillDocument *self, MillTransformation *graph)
+/* Takes @text. */
+static void
+set_saved (MillDocument *self, char *text, const char *checksum)
+{
+  g_free (self->saved_text);
+  self->saved_text = text;
+  g_free (self->checksum);
+  self->checksum = g_strdup (checksum);
+}
+
+static void
+start_from (MillDocument *self, MillTransformation *graph)
 {
   g_ptr_array_set_size (self->history, 0);
   g_ptr_array_add (self->history, graph);
-  g_free (self->saved_text);
-  self->saved_text = mill_graph_to_json (graph);
   go_to (self, 0, TRUE);
 }
 
 void
-mill_document_move_step (MillDocument *self, const char *name, int x, int y)
+mill_document_reset (MillDocument *self, MillTransformation *graph, const char *checksum)
 {
-  MillTransformation *graph = mill_document_dup_graph (self);
+  set_saved (self, mill_graph_to_json (graph), checksum);
+  start_from (self, graph);
+}
 
-  mill_edit_place (mill_graph_find_node (graph, name), x, y);
+void
+mill_document_recover (MillDocument *self, MillTransformation *graph, const char *checksum)
+{
+  set_saved (self, g_strdup (""), checksum);
+  start_from (self, graph);
+}
+
+void
+mill_document_apply_positions (MillDocument *self, MillTransformation *graph)
+{
   push (self, graph, FALSE);
 }
 
@@ -148,11 +171,37 @@ mill_document_is_modified (MillDocument *self)
 }
 
 gboolean
+mill_document_is_saved_as (MillDocument *self, const MillTransformation *graph)
+{
+  g_autofree char *text = mill_graph_to_json (graph);
+
+  return g_str_equal (text, self->saved_text);
+}
+
+const char *
+mill_document_get_checksum (MillDocument *self)
+{
+  return self->checksum;
+}
+
+char *
+mill_document_compute_checksum (const char *path)
+{
+  g_autoptr (GBytes) bytes
+      = g_file_test (path, G_FILE_TEST_IS_REGULAR)
+            ? mill_location_load (path, MILL_LIMIT_TRANSFORMATION_BYTES, NULL, NULL)
+            : NULL;
+
+  return bytes ? g_compute_checksum_for_bytes (G_CHECKSUM_SHA256, bytes) : NULL;
+}
+
+gboolean
 mill_document_is_blank (MillDocument *self)
 {
   const MillTransformation *graph = mill_document_get_graph (self);
 
-  return self->history->len == 1 && graph->path == NULL && graph->nodes->len == 0;
+  return self->history->len == 1 && graph->path == NULL && graph->nodes->len == 0
+         && !mill_document_is_modified (self);
 }
 
 gboolean
@@ -166,17 +215,21 @@ mill_document_is_import (MillDocument *self)
 char *
 mill_document_dup_title (MillDocument *self)
 {
-  const char *path = mill_document_get_graph (self)->path;
+  return mill_document_dup_title_of (mill_document_get_graph (self));
+}
 
-  return path ? g_filename_display_basename (path) : g_strdup (_ ("Untitled Transformation"));
+char *
+mill_document_dup_title_of (const MillTransformation *graph)
+{
+  return graph->path ? g_filename_display_basename (graph->path)
+                     : g_strdup (_ ("Untitled Transformation"));
 }
 
 void
-mill_document_mark_saved (MillDocument *self, const MillTransformation *saved)
+mill_document_mark_saved (MillDocument *self, const MillTransformation *saved, const char *checksum)
 {
   for (guint i = 0; i < self->history->len; i++)
     mill_edit_relocate (self->history->pdata[i], saved->path, NULL);
-  g_free (self->saved_text);
-  self->saved_text = mill_graph_to_json (saved);
+  set_saved (self, mill_graph_to_json (saved), checksum);
   go_to (self, self->present, FALSE);
 }

@@ -2,6 +2,8 @@
 
 #include "mill-edit.h"
 
+#include "mill-fail.h"
+#include "mill-json.h"
 #include "mill-location.h"
 #include "mill-plugin.h"
 #include "mill-ui.h"
@@ -41,22 +43,31 @@ is_taken (const MillTransformation *graph, int x, int y)
   return FALSE;
 }
 
+/* @name, with a number if @graph has it. That number is new to @other too. */
+static char *
+dup_unused_name (const MillTransformation *graph, const MillTransformation *other, const char *name)
+{
+  char *unused = g_strdup (name);
+
+  for (guint n = 2;
+       mill_graph_find_node (graph, unused) || (n > 2 && mill_graph_find_node (other, unused)); n++)
+    {
+      g_free (unused);
+      unused = g_strdup_printf ("%s %u", name, n);
+    }
+  return unused;
+}
+
 MillNode *
 mill_edit_add_step (MillTransformation *graph,
                     const char *step_id,
                     const char *name,
                     const MillNode *beside)
 {
-  g_autofree char *unique = g_strdup (name);
+  g_autofree char *unique = dup_unused_name (graph, graph, name);
   MillNode *node;
   int x = FIRST_POSITION;
   int y = FIRST_POSITION;
-
-  for (guint n = 2; mill_graph_find_node (graph, unique) != NULL; n++)
-    {
-      g_free (unique);
-      unique = g_strdup_printf ("%s %u", name, n);
-    }
 
   if (beside == NULL && graph->nodes->len > 0)
     beside = graph->nodes->pdata[graph->nodes->len - 1];
@@ -71,6 +82,115 @@ mill_edit_add_step (MillTransformation *graph,
   node = mill_graph_add_node (graph, unique, step_id);
   mill_edit_place (node, x, y);
   return node;
+}
+
+static void
+retarget (const MillSetting *setting, JsonNode *value, gpointer data)
+{
+  const MillHop *onward = data;
+
+  if (g_strcmp0 (mill_json_get_string (value), onward->to) == 0)
+    json_node_set_string (value, onward->from);
+}
+
+gboolean
+mill_edit_insert_step (MillTransformation *graph,
+                       const char *step,
+                       const char *from,
+                       const char *to,
+                       GError **error)
+{
+  MillHop *hop = mill_graph_find_hop (graph, from, to);
+  MillHop *onward;
+  guint index;
+
+  for (guint i = 0; i < graph->hops->len; i++)
+    {
+      const MillHop *other = graph->hops->pdata[i];
+
+      if (g_str_equal (other->from, step) || g_str_equal (other->to, step))
+        return mill_fail_quoting (error, _ ("%s has hops of its own"), step);
+    }
+  if (!mill_graph_check_hop (graph, from, step, FALSE, error))
+    return FALSE;
+
+  /* The first half keeps the hop's settings, and the second its place among the inputs of @to. */
+  onward = mill_graph_add_hop (graph, step, to);
+  g_ptr_array_find (graph->hops, hop, &index);
+  g_ptr_array_insert (graph->hops, (int) index + 1,
+                      g_ptr_array_steal_index (graph->hops, graph->hops->len - 1));
+  g_free (hop->to);
+  hop->to = g_strdup (step);
+  if (!hop->is_error)
+    mill_node_foreach_value (mill_graph_find_node (graph, from), MILL_SETTING_STEP_NAME, retarget,
+                             onward);
+  return TRUE;
+}
+
+void
+mill_edit_drop_unused (MillTransformation *graph)
+{
+  g_autofree char *text = mill_graph_to_json (graph);
+
+  g_clear_pointer (&graph->name, g_free);
+  g_clear_pointer (&graph->description, g_free);
+  g_clear_pointer (&graph->timezone, g_free);
+  for (guint i = graph->parameters->len; i-- > 0;)
+    {
+      const char *name = ((const MillParameter *) graph->parameters->pdata[i])->name;
+      g_autofree char *ours = g_strconcat ("${", name, "}", NULL);
+      g_autofree char *pdis = g_strconcat ("%%", name, "%%", NULL);
+
+      if (strstr (text, ours) == NULL && strstr (text, pdis) == NULL)
+        g_ptr_array_remove_index (graph->parameters, i);
+    }
+}
+
+static gboolean
+overlaps (const MillTransformation *graph, const MillTransformation *part, int dy)
+{
+  for (guint i = 0; i < part->nodes->len; i++)
+    {
+      const MillNode *node = part->nodes->pdata[i];
+
+      if (is_taken (graph, node->x, node->y + dy))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
+have_one_name (gconstpointer a, gconstpointer b)
+{
+  return g_str_equal (((const MillParameter *) a)->name, ((const MillParameter *) b)->name);
+}
+
+void
+mill_edit_merge (MillTransformation *graph, MillTransformation *part)
+{
+  int dy = 0;
+
+  while (overlaps (graph, part, dy))
+    dy += ROW_HEIGHT;
+  for (guint i = 0; i < part->nodes->len; i++)
+    {
+      MillNode *node = part->nodes->pdata[i];
+      g_autofree char *name = dup_unused_name (graph, part, node->name);
+
+      mill_graph_rename_node (part, node, name, NULL);
+      mill_edit_place (node, node->x, node->y + dy);
+    }
+
+  while (part->nodes->len > 0)
+    g_ptr_array_add (graph->nodes, g_ptr_array_steal_index (part->nodes, 0));
+  while (part->hops->len > 0)
+    g_ptr_array_add (graph->hops, g_ptr_array_steal_index (part->hops, 0));
+  for (guint i = 0; i < part->parameters->len;)
+    if (g_ptr_array_find_with_equal_func (graph->parameters, part->parameters->pdata[i],
+                                          have_one_name, NULL))
+      i++;
+    else
+      g_ptr_array_add (graph->parameters, g_ptr_array_steal_index (part->parameters, i));
 }
 
 /* Puts each step to the right of those that lead to it. */

@@ -22,6 +22,20 @@ MillNode *mill_edit_add_step (MillTransformation *graph,
                               const char *name,
                               const MillNode *beside);
 
+/* Puts @step into the hop from @from to @to. Fails, saying why, and leaves @graph half changed. */
+gboolean mill_edit_insert_step (MillTransformation *graph,
+                                const char *step,
+                                const char *from,
+                                const char *to,
+                                GError **error);
+
+/* Leaves only the steps, the hops and the parameters that the steps use. */
+void mill_edit_drop_unused (MillTransformation *graph);
+
+/* Moves the steps and hops of @part to the end of @graph, under unused names and in a free place,
+ * with the parameters that @graph lacks. */
+void mill_edit_merge (MillTransformation *graph, MillTransformation *part);
+
 /* Makes the positions of a file fit to show: one that was written by hand has none. Those that it
  * has are multiplied by @spread. */
 void mill_edit_arrange (MillTransformation *graph, double spread);

@@ -16,25 +16,40 @@ struct _MillStepView
   GtkLabel *counts;
   GtkWidget *port;
 
+  /* NULL if its plugin is missing. */
+  const MillStepInfo *info;
+  /* What kind of step it is, and whatever of it Rowmill lacks. */
+  char *description;
   gboolean is_unusable;
+  char *problem;
+  gboolean has_failed;
+  gboolean has_finished;
 };
 
 G_DEFINE_FINAL_TYPE (MillStepView, mill_step_view, GTK_TYPE_WIDGET)
 
 static void
-show_badge (MillStepView *self, gboolean has_failed, gboolean has_finished)
+show_marks (MillStepView *self)
 {
+  const gboolean has_problem = self->problem != NULL && !self->is_unusable;
+  g_autofree char *description
+      = g_strconcat (self->description, has_problem ? "\n" : NULL, self->problem, NULL);
   const char *icon = NULL;
 
-  if (has_failed)
+  if (self->has_failed)
     icon = "dialog-error-symbolic";
-  else if (self->is_unusable)
+  else if (self->is_unusable || has_problem)
     icon = "dialog-warning-symbolic";
-  else if (has_finished)
+  else if (self->has_finished)
     icon = "emblem-ok-symbolic";
   gtk_image_set_from_icon_name (self->badge, icon);
   gtk_widget_set_visible (GTK_WIDGET (self->badge), icon != NULL);
-  mill_ui_set_css_class (self, "failed", has_failed);
+  mill_ui_set_css_class (self, "failed", self->has_failed);
+  mill_ui_set_css_class (self, "unusable", self->is_unusable || has_problem);
+  mill_ui_set_tooltip (self->icon, description);
+  mill_ui_set_tooltip (self->badge, description);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                  description, -1);
 }
 
 static void
@@ -70,6 +85,8 @@ describe_counts (GString *text, MillRun *run, const char *step)
 static void
 mill_step_view_dispose (GObject *object)
 {
+  g_clear_pointer (&MILL_STEP_VIEW (object)->description, g_free);
+  g_clear_pointer (&MILL_STEP_VIEW (object)->problem, g_free);
   gtk_widget_dispose_template (GTK_WIDGET (object), MILL_TYPE_STEP_VIEW);
   G_OBJECT_CLASS (mill_step_view_parent_class)->dispose (object);
 }
@@ -115,12 +132,21 @@ mill_step_view_show_node (MillStepView *self, const MillNode *node)
     g_string_append_printf (description, "\n• %s", (const char *) node->unsupported->pdata[i]);
 
   self->is_unusable = info == NULL || node->unsupported->len > 0;
-  mill_ui_set_css_class (self, "unusable", self->is_unusable);
+  self->info = info;
+  g_free (self->description);
+  self->description = g_strdup (description->str);
   gtk_label_set_text (self->name, node->name);
   gtk_image_set_from_icon_name (self->icon, mill_step_view_get_icon_name (info));
-  mill_ui_set_tooltip (self->icon, description->str);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL, node->name,
-                                  GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, description->str, -1);
+  mill_ui_set_label (self, node->name);
+  show_marks (self);
+}
+
+void
+mill_step_view_show_problem (MillStepView *self, const char *problem)
+{
+  g_free (self->problem);
+  self->problem = g_strdup (problem);
+  show_marks (self);
 }
 
 const char *
@@ -139,10 +165,10 @@ mill_step_view_show_run (MillStepView *self, MillRun *run, MillRunState state)
     describe_counts (counts, run, name);
   gtk_label_set_text (self->counts, counts->str);
   gtk_widget_set_visible (GTK_WIDGET (self->counts), run != NULL);
-  show_badge (self,
-              run && state == MILL_RUN_STATE_FAILED
-                  && g_strcmp0 (mill_run_get_failed_step (run), name) == 0,
-              run && state == MILL_RUN_STATE_FINISHED);
+  self->has_failed = run && state == MILL_RUN_STATE_FAILED
+                     && g_strcmp0 (mill_run_get_failed_step (run), name) == 0;
+  self->has_finished = run && state == MILL_RUN_STATE_FINISHED;
+  show_marks (self);
 }
 
 const char *

@@ -23,6 +23,9 @@ typedef enum
 } MillRunState;
 
 void mill_step_view_show_node (MillStepView *self, const MillNode *node);
+
+/* Marks the step for what is wrong with its settings. @problem may be NULL. */
+void mill_step_view_show_problem (MillStepView *self, const char *problem);
 const char *mill_step_view_get_name (MillStepView *self);
 
 /* @run may be NULL. */

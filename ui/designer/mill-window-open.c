@@ -5,6 +5,7 @@
 #include "mill-edit.h"
 #include "mill-kettle.h"
 #include "mill-plugin.h"
+#include "mill-recent.h"
 #include "mill-step-dialog.h"
 #include "mill-step-settings.h"
 #include "mill-window-private.h"
@@ -31,6 +32,7 @@ typedef struct
   /* One of these is the result. */
   const Reader *reader;
   MillTransformation *graph;
+  char *checksum;
 } Opening;
 
 static GArray *
@@ -58,6 +60,7 @@ opening_free (gpointer data)
   g_object_unref (opening->file);
   g_array_unref (opening->readers);
   g_clear_pointer (&opening->graph, mill_transformation_free);
+  g_free (opening->checksum);
   g_free (opening);
 }
 
@@ -102,6 +105,8 @@ read_file (gpointer data, GCancellable *cancellable, GError **error)
                            _ ("a transformation must be a local file"));
       return FALSE;
     }
+  /* First, so that a change in between is noticed at the next save. */
+  opening->checksum = mill_document_compute_checksum (path);
   opening->graph = mill_kettle_open (path, error);
   if (opening->graph == NULL)
     return FALSE;
@@ -137,7 +142,7 @@ add_reader (MillWindow *self, const Reader *reader, GFile *file)
   /* Someone who only looks into a file has no work to be asked about. */
   if (mill_document_is_blank (self->document))
     {
-      mill_document_reset (self->document, graph);
+      mill_document_reset (self->document, graph, NULL);
       gtk_paned_set_position (self->divider, LONE_STEP_HEIGHT);
     }
   else
@@ -161,7 +166,7 @@ show_transformation (MillWindow *self, Opening *opening)
 
   if (!mill_document_is_blank (self->document))
     window = mill_window_new (gtk_window_get_application (GTK_WINDOW (self)));
-  mill_document_reset (window->document, g_steal_pointer (&opening->graph));
+  mill_document_reset (window->document, g_steal_pointer (&opening->graph), opening->checksum);
   gtk_window_present (GTK_WINDOW (window));
   if (n_unusable > 0)
     {
@@ -199,6 +204,8 @@ on_read (gpointer owner, gpointer data, const GError *error)
     add_reader (self, opening->reader, opening->file);
   else
     show_transformation (self, opening);
+  if (error == NULL)
+    mill_recent_add (opening->file);
   open_next (self);
 }
 
@@ -224,11 +231,21 @@ on_chosen (gpointer window, GFile *file)
     mill_window_open (window, file);
 }
 
+static void
+on_recent_activated (MillWindow *self, GtkWidget *row)
+{
+  g_autoptr (GFile) file = g_file_new_for_uri (gtk_widget_get_name (row));
+
+  mill_window_open (self, file);
+}
+
 void
 mill_window_open_init (MillWindow *self)
 {
   GtkDropTarget *target = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
 
+  mill_recent_show_in (self->recent);
+  g_signal_connect_swapped (self->recent, "row-activated", G_CALLBACK (on_recent_activated), self);
   self->opening = mill_job_new (self, on_read);
   g_object_bind_property (self->opening, "busy", self->waiting, "visible", G_BINDING_SYNC_CREATE);
   g_signal_connect_swapped (self->waiting, "clicked", G_CALLBACK (stop_opening), self);

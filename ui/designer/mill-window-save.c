@@ -4,6 +4,7 @@
 
 #include "mill-edit.h"
 #include "mill-kettle.h"
+#include "mill-recent.h"
 #include "mill-window-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -13,6 +14,9 @@ typedef struct
   MillTransformation *graph;
   gboolean has_moved;
   GString *doubts;
+  /* What the file must still have, or NULL; and then what it has been given. */
+  char *checksum;
+  gboolean has_changed_on_disk;
 } Saving;
 
 static void
@@ -22,6 +26,7 @@ saving_free (gpointer data)
 
   mill_transformation_free (saving->graph);
   g_string_free (saving->doubts, TRUE);
+  g_free (saving->checksum);
   g_free (saving);
 }
 
@@ -29,8 +34,18 @@ static gboolean
 write_file (gpointer data, GCancellable *cancellable, GError **error)
 {
   Saving *saving = data;
+  const char *path = saving->graph->path;
+  g_autofree char *expected = g_steal_pointer (&saving->checksum);
+  g_autofree char *present = expected ? mill_document_compute_checksum (path) : NULL;
 
-  return mill_transformation_save (saving->graph, saving->graph->path, error);
+  saving->has_changed_on_disk
+      = g_strcmp0 (present, expected) != 0 && g_file_test (path, G_FILE_TEST_EXISTS);
+  if (saving->has_changed_on_disk)
+    return TRUE;
+  if (!mill_transformation_save (saving->graph, path, error))
+    return FALSE;
+  saving->checksum = mill_document_compute_checksum (path);
+  return TRUE;
 }
 
 static void
@@ -40,19 +55,57 @@ fail (MillWindow *self, const char *message)
   mill_window_show_error (self, _ ("Could Not Save"), message);
 }
 
+static void save_to (MillWindow *self, const char *path, gboolean overwrites);
+
+static void
+on_conflict_answered (MillWindow *self, const char *response)
+{
+  if (g_str_equal (response, "overwrite"))
+    save_to (self, mill_document_get_graph (self->document)->path, TRUE);
+  else if (g_str_equal (response, "save-as"))
+    mill_window_save_as (self);
+  else
+    self->is_closing = FALSE;
+}
+
+static void
+ask_about_conflict (MillWindow *self)
+{
+  g_autofree char *title = mill_document_dup_title (self->document);
+  g_autofree char *body = g_strdup_printf (
+      _ ("Something else has changed “%s” since it was opened or saved here. Overwriting it loses those changes."),
+      title);
+  AdwMessageDialog *dialog
+      = mill_ui_new_message (self, _ ("The File Has Changed on Disk"), body, _ ("_Cancel"));
+
+  adw_message_dialog_add_responses (dialog, "overwrite", _ ("_Overwrite"), "save-as",
+                                    _ ("Save _As…"), NULL);
+  adw_message_dialog_set_response_appearance (dialog, "overwrite", ADW_RESPONSE_DESTRUCTIVE);
+  g_signal_connect_object (dialog, "response", G_CALLBACK (on_conflict_answered), self,
+                           G_CONNECT_SWAPPED);
+  gtk_window_present (GTK_WINDOW (dialog));
+}
+
 static void
 on_written (gpointer owner, gpointer data, const GError *error)
 {
   MillWindow *self = owner;
   Saving *saving = data;
+  g_autoptr (GFile) file = g_file_new_for_path (saving->graph->path);
 
   if (error != NULL)
     {
       fail (self, error->message);
       return;
     }
+  if (saving->has_changed_on_disk)
+    {
+      ask_about_conflict (self);
+      return;
+    }
 
-  mill_document_mark_saved (self->document, saving->graph);
+  mill_recent_add (file);
+  mill_document_mark_saved (self->document, saving->graph, saving->checksum);
   if (saving->has_moved && saving->doubts->len > 0)
     {
       g_autofree char *body = g_strconcat (
@@ -72,13 +125,15 @@ on_written (gpointer owner, gpointer data, const GError *error)
 }
 
 static void
-save_to (MillWindow *self, const char *path)
+save_to (MillWindow *self, const char *path, gboolean overwrites)
 {
   Saving *saving = g_new0 (Saving, 1);
   gboolean had_folder = mill_document_get_graph (self->document)->path != NULL;
 
   saving->graph = mill_document_dup_graph (self->document);
   saving->doubts = g_string_new (NULL);
+  if (!overwrites)
+    saving->checksum = g_strdup (mill_document_get_checksum (self->document));
   saving->has_moved = mill_edit_relocate (saving->graph, path, saving->doubts)
                       && (had_folder || saving->doubts->len > 0);
   mill_job_start (self->saving, write_file, saving, saving_free);
@@ -98,7 +153,8 @@ on_chosen (gpointer window, GFile *file)
         self,
         _ ("Rowmill saves in its own format, and never writes a PDI file. Choose a name that ends in “.json”."));
   else
-    save_to (self, g_file_peek_path (file));
+    /* The chooser has asked before replacing a file. */
+    save_to (self, g_file_peek_path (file), TRUE);
 }
 
 static char *
@@ -175,7 +231,7 @@ mill_window_save (MillWindow *self)
   if (path == NULL || mill_document_is_import (self->document))
     mill_window_save_as (self);
   else if (!mill_job_is_busy (self->saving))
-    save_to (self, path);
+    save_to (self, path, FALSE);
 }
 
 void

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "mill-palette.h"
+#include "mill-problems.h"
 #include "mill-properties-dialog.h"
 #include "mill-step-dialog.h"
 #include "mill-window-private.h"
@@ -36,17 +37,6 @@ update_actions (MillWindow *self)
   gtk_widget_set_visible (self->zoom_controls, has_steps);
 }
 
-static char *
-dup_folder_name (const char *path)
-{
-  g_autoptr (GFile) folder = mill_ui_dup_folder (path);
-  g_autoptr (GFile) home = g_file_new_for_path (g_get_home_dir ());
-  g_autofree char *inside = g_file_get_relative_path (home, folder);
-  g_autofree char *name = inside ? g_build_filename ("~", inside, NULL) : g_file_get_path (folder);
-
-  return g_filename_display_name (name);
-}
-
 static void
 update_title (MillWindow *self)
 {
@@ -54,7 +44,7 @@ update_title (MillWindow *self)
   g_autofree char *name = mill_document_dup_title (self->document);
   g_autofree char *title
       = g_strconcat (mill_document_is_modified (self->document) ? "• " : "", name, NULL);
-  g_autofree char *place = dup_folder_name (path);
+  g_autofree char *place = mill_ui_dup_folder_name (path);
 
   gtk_window_set_title (GTK_WINDOW (self), title);
   adw_window_title_set_title (self->title, title);
@@ -117,13 +107,64 @@ on_runner_changed (MillWindow *self)
     gtk_window_close (GTK_WINDOW (self));
 }
 
+typedef struct
+{
+  MillTransformation *graph;
+  GHashTable *problems;
+} Check;
+
+static void
+check_free (gpointer data)
+{
+  Check *check = data;
+
+  mill_transformation_free (check->graph);
+  g_clear_pointer (&check->problems, g_hash_table_unref);
+  g_free (check);
+}
+
+static gboolean
+find_problems (gpointer data, GCancellable *cancellable, GError **error)
+{
+  Check *check = data;
+
+  check->problems = mill_problems_find (check->graph, cancellable);
+  return TRUE;
+}
+
+static void
+on_checked (gpointer window, gpointer check, const GError *error)
+{
+  mill_canvas_show_problems (MILL_WINDOW (window)->canvas, ((Check *) check)->problems);
+}
+
+static void
+check_steps (gpointer window)
+{
+  MillWindow *self = window;
+  Check *check = g_new0 (Check, 1);
+
+  check->graph = mill_document_dup_graph (self->document);
+  mill_job_start (self->checking, find_problems, check, check_free);
+}
+
+/* A missing file may have been made while the user was elsewhere. */
+static void
+on_active_changed (MillWindow *self)
+{
+  if (self->checking != NULL && gtk_window_is_active (GTK_WINDOW (self)))
+    mill_job_schedule (self->checking, check_steps);
+}
+
 static void
 on_document_changed (MillWindow *self, gboolean bears_on_rows)
 {
   update_title (self);
   update_actions (self);
+  mill_window_schedule_backup (self);
   if (!bears_on_rows)
     return;
+  mill_job_schedule (self->checking, check_steps);
   mill_runner_forget (self->runner);
   update_preview (self);
 }
@@ -151,6 +192,14 @@ static void
 on_palette_activated (MillWindow *self, GtkWidget *row)
 {
   mill_canvas_add_step (self->canvas, gtk_widget_get_name (row));
+}
+
+/* The start page covers the canvas. */
+static gboolean
+on_step_dropped (MillWindow *self, const GValue *id)
+{
+  mill_canvas_add_step (self->canvas, gtk_string_object_get_string (g_value_get_object (id)));
+  return TRUE;
 }
 
 static void
@@ -190,6 +239,7 @@ edit_step (MillWindow *self)
   dialog = mill_step_dialog_new (GTK_WINDOW (self), edited);
   g_signal_connect_object (dialog, "accepted", G_CALLBACK (on_step_accepted), self,
                            G_CONNECT_SWAPPED);
+  mill_window_back_up_dialog (self, dialog);
   gtk_window_present (GTK_WINDOW (dialog));
 }
 
@@ -242,6 +292,42 @@ hide_panel (MillWindow *self)
   update_preview (self);
 }
 
+static char *
+dup_manual_path (void)
+{
+  const char *folder = g_getenv ("ROWMILL_MANUAL_DIR");
+
+  return g_build_filename (folder ? folder : DOCDIR, "designer.md", NULL);
+}
+
+static void
+on_help_launched (GObject *source, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (MillWindow) self = data;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *path = NULL;
+  g_autofree char *body = NULL;
+
+  if (g_app_info_launch_default_for_uri_finish (result, &error) || self->document == NULL)
+    return;
+  path = dup_manual_path ();
+  body = g_strconcat (error->message, "\n\n", path, NULL);
+  mill_window_show_error (self, _ ("Could Not Open the Manual"), body);
+}
+
+static void
+show_help (MillWindow *self)
+{
+  g_autofree char *path = dup_manual_path ();
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autofree char *uri = g_file_get_uri (file);
+  g_autoptr (GdkAppLaunchContext) context
+      = gdk_display_get_app_launch_context (gtk_widget_get_display (GTK_WIDGET (self)));
+
+  g_app_info_launch_default_for_uri_async (uri, G_APP_LAUNCH_CONTEXT (context), NULL,
+                                           on_help_launched, g_object_ref (self));
+}
+
 static void
 zoom_in (MillWindow *self)
 {
@@ -283,6 +369,7 @@ static const struct
   { "preview", show_preview },
   { "log", show_log },
   { "hide-panel", hide_panel },
+  { "help", show_help },
   { "zoom-in", zoom_in },
   { "zoom-out", zoom_out },
   { "zoom-normal", zoom_normal },
@@ -303,6 +390,8 @@ mill_window_dispose (GObject *object)
   g_queue_clear_full (&self->files_to_open, g_object_unref);
   g_clear_pointer (&self->opening, mill_job_close);
   g_clear_pointer (&self->saving, mill_job_close);
+  g_clear_pointer (&self->checking, mill_job_close);
+  mill_window_recover_dispose (self);
   g_clear_object (&self->runner);
   g_clear_object (&self->document);
   G_OBJECT_CLASS (mill_window_parent_class)->dispose (object);
@@ -317,12 +406,14 @@ mill_window_class_init (MillWindowClass *klass)
   GTK_WINDOW_CLASS (klass)->close_request = mill_window_close_request;
 
   g_type_ensure (MILL_TYPE_CANVAS);
+  g_type_ensure (GTK_TYPE_STRING_OBJECT);
   gtk_widget_class_set_template_from_resource (widget_class, MILL_RESOURCE_PATH "/mill-window.ui");
   gtk_widget_class_bind_template_child (widget_class, MillWindow, title);
   gtk_widget_class_bind_template_child (widget_class, MillWindow, toasts);
   gtk_widget_class_bind_template_child (widget_class, MillWindow, palette);
   gtk_widget_class_bind_template_child (widget_class, MillWindow, canvas);
   gtk_widget_class_bind_template_child (widget_class, MillWindow, welcome);
+  gtk_widget_class_bind_template_child (widget_class, MillWindow, recent);
   gtk_widget_class_bind_template_child (widget_class, MillWindow, zoom_controls);
   gtk_widget_class_bind_template_child (widget_class, MillWindow, zoom_button);
   gtk_widget_class_bind_template_child (widget_class, MillWindow, run_buttons);
@@ -335,6 +426,8 @@ mill_window_class_init (MillWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, MillWindow, preview);
   gtk_widget_class_bind_template_child (widget_class, MillWindow, log);
   gtk_widget_class_bind_template_callback (widget_class, on_palette_activated);
+  gtk_widget_class_bind_template_callback (widget_class, on_active_changed);
+  gtk_widget_class_bind_template_callback (widget_class, on_step_dropped);
   gtk_widget_class_bind_template_callback (widget_class, on_selection_changed);
   gtk_widget_class_bind_template_callback (widget_class, on_zoom_changed);
   gtk_widget_class_bind_template_callback (widget_class, mill_window_toast);
@@ -354,6 +447,8 @@ mill_window_init (MillWindow *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   self->document = g_object_new (MILL_TYPE_DOCUMENT, NULL);
   self->runner = mill_runner_new (self->log);
+  self->backup = mill_backup_new ();
+  self->checking = mill_job_new (self, on_checked);
   mill_canvas_set_document (self->canvas, self->document);
   mill_palette_fill (self->palette);
   mill_window_open_init (self);

@@ -14,4 +14,7 @@ MillWindow *mill_window_new (GtkApplication *application);
  * step that reads it, with its preview showing. */
 void mill_window_open (MillWindow *self, GFile *file);
 
+/* Asks about any unsaved work that a crash has left. Call it once, when the window shows. */
+void mill_window_offer_recovery (MillWindow *self);
+
 G_END_DECLS
