@@ -39,5 +39,3 @@ include %D%/reader/Makefile.inc
 include %D%/compat/Makefile.inc
 include %D%/steps/Makefile.inc
 include %D%/write/Makefile.inc
-
-plugin_avro_libschema_la_SOURCES += %D%/schema/mill-avro-calendar.c %D%/schema/mill-avro-calendar.h %D%/schema/mill-avro-marks.c %D%/schema/mill-avro-marks.h
