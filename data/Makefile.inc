@@ -5,6 +5,7 @@ dist_examples_DATA = \
 	%D%/examples/atm.ktr \
 	%D%/examples/atm.json \
 	%D%/examples/bad-datums.json \
+	%D%/examples/capture.avro \
 	%D%/examples/druid-spec.json \
 	%D%/examples/kafka-to-csv.json \
 	%D%/examples/line-items.json \

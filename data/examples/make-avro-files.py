@@ -54,6 +54,28 @@ FIRST_STOCK_SCHEMA = {
     ],
 }
 
+# As Azure Event Hubs Capture has it.
+PROPERTY = ["long", "double", "string", "bytes"]
+CAPTURE_SCHEMA = {
+    "type": "record",
+    "name": "EventData",
+    "namespace": "Microsoft.ServiceBus.Messaging",
+    "fields": [
+        {"name": "SequenceNumber", "type": "long"},
+        {"name": "Offset", "type": "string"},
+        {"name": "EnqueuedTimeUtc", "type": "string"},
+        {"name": "SystemProperties", "type": {"type": "map", "values": PROPERTY}},
+        {"name": "Properties", "type": {"type": "map", "values": [*PROPERTY, "null"]}},
+        {"name": "Body", "type": ["null", "bytes"]},
+    ],
+}
+
+# Enqueued (UTC), the device, and its readings.
+EVENTS = [
+    ("3/2/2026 9:05:07 AM", "kettle-1", [21.5, 64.25]),
+    ("3/2/2026 1:30:00 PM", "kettle-2", [98]),
+]
+
 Record = dict[str, object]
 
 
@@ -80,6 +102,22 @@ def orders() -> list[Record]:
     return records
 
 
+def events() -> list[Record]:
+    return [
+        {
+            "SequenceNumber": number,
+            "Offset": str(number * 120),
+            "EnqueuedTimeUtc": enqueued,
+            "SystemProperties": {},
+            "Properties": {"site": "Hamburg"},
+            "Body": json.dumps(
+                {"device": {"id": device}, "readings": [{"v": each} for each in readings]}
+            ).encode(),
+        }
+        for number, (enqueued, device, readings) in enumerate(EVENTS)
+    ]
+
+
 def write(path: Path, schema: str, records: list[Record]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     parsed = avro.schema.parse(schema)
@@ -92,6 +130,7 @@ def write(path: Path, schema: str, records: list[Record]) -> None:
 def main() -> None:
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else HERE
     write(folder / "orders.avro", (HERE / "orders.avsc").read_text(), orders())
+    write(folder / "capture.avro", json.dumps(CAPTURE_SCHEMA), events())
 
     january, february = date(2026, 1, 31), date(2026, 2, 28)
     write(

@@ -231,6 +231,29 @@ fuzz_json_datum (const char *data, gsize size_bytes)
 
   mill_step_set_from_text (step, "on-error", "skip", NULL);
   read_rows (step);
+  mill_step_set_from_text (step, "datum-style", "plain", NULL);
+  read_rows (step);
+}
+
+/* Lines of paths into a value of the schema `bytes`, and its text. */
+static void
+fuzz_embedded_json (const char *data, gsize size_bytes)
+{
+  Input input = { data, data + size_bytes };
+  g_autofree char *paths = take_text (&input);
+  g_autoptr (GString) datum = g_string_new (NULL);
+
+  append_long (datum, (gsize) (input.end - input.at));
+  g_string_append_len (datum, input.at, input.end - input.at);
+
+  g_autoptr (GString) bytes
+      = new_container ("\"bytes\"", 1, &(Input){ datum->str, datum->str + datum->len });
+  g_autoptr (MillStep) step = new_reader (make_file (bytes->str, bytes->len), "avro-file", "");
+
+  set_paths (step, paths);
+  mill_step_set_from_text (step, "siblings", "zip", NULL);
+  mill_step_set_from_text (step, "field-error", "null", NULL);
+  read_rows (step);
 }
 
 /* Lines of a path, and perhaps its indexed values and type after tabs. */
@@ -382,9 +405,15 @@ fuzz_ktr (const char *data, gsize size_bytes)
 }
 
 const FuzzTarget fuzz_targets[] = {
-  { "schema", fuzz_schema }, { "container", fuzz_container },
-  { "plan", fuzz_plan },     { "json-datum", fuzz_json_datum },
-  { "path", fuzz_path },     { "mask", fuzz_mask },
-  { "where", fuzz_where },   { "transformation", fuzz_transformation },
-  { "ktr", fuzz_ktr },       { 0 },
+  { "schema", fuzz_schema },
+  { "container", fuzz_container },
+  { "plan", fuzz_plan },
+  { "json-datum", fuzz_json_datum },
+  { "embedded-json", fuzz_embedded_json },
+  { "path", fuzz_path },
+  { "mask", fuzz_mask },
+  { "where", fuzz_where },
+  { "transformation", fuzz_transformation },
+  { "ktr", fuzz_ktr },
+  { 0 },
 };

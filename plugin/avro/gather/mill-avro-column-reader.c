@@ -4,6 +4,7 @@
 
 #include "mill-avro-calendar.h"
 #include "mill-avro-column-reader.h"
+#include "mill-avro-embedded-json.h"
 #include "mill-avro-value.h"
 #include "mill-avro-wire.h"
 #include "mill-cpu.h"
@@ -214,7 +215,10 @@ append_value (const MillAvroOrigin *origin,
 
   if (origin->is_json)
     {
-      mill_avro_print (&reading->printer, type, at, &out->data);
+      if (mill_avro_type_is_embedded_json (type))
+        mill_avro_print_embedded (&reading->printer, type, at, &out->data);
+      else
+        mill_avro_print (&reading->printer, type, origin->branch_name, at, &out->data);
       mill_avro_reading_end_printed (reading, row, out);
     }
   else if (type->kind == MILL_AVRO_RECORD && !type->is_marked)
@@ -249,6 +253,29 @@ READER (read_any)
       mill_column_append_nulls (out, 1);
     else
       append_value (reader->origin, reading, i, reading->base + mill_avro_get_mark (marks, i), out);
+}
+
+/* Records that follow each other in a block are copied together. */
+READER (read_encoded)
+{
+  gint32 *ends = mill_column_reserve (out, n);
+  gsize start = 0, end = 0;
+
+  mill_buffer_reserve (&out->data, 1);
+  for (guint i = 0; i < n; i++)
+    {
+      const guint32 *mark = marks.slots + marks.rows[i];
+
+      if (mark[0] != end)
+        {
+          mill_buffer_append (&out->data, reading->base + start, end - start);
+          start = mark[0];
+        }
+      end = mark[1];
+      ends[i] = (gint32) (out->data.size_bytes + end - start);
+    }
+  mill_buffer_append (&out->data, reading->base + start, end - start);
+  mill_column_commit (out, n, validity);
 }
 
 READER (read_positions)
@@ -349,6 +376,8 @@ mill_avro_column_reader_init (MillAvroColumnReader *reader, const MillAvroOrigin
   const MillAvroType *type = origin->type;
 
   *reader = (MillAvroColumnReader){ .origin = origin, .read = type ? read_any : read_positions };
+  if (origin->is_encoded)
+    reader->read = read_encoded;
   if (!type || origin->is_json || mill_avro_type_is_timestamp_text (type))
     return;
 

@@ -47,8 +47,8 @@ print_column (List *list, guint column, const guint32 *row, MillBuffer *out)
   const MillAvroOrigin *origin = find_origin (list, column, row);
 
   if (origin && origin->type)
-    mill_avro_print (&list->reading->printer, origin->type, list->scan->base + row[origin->slot],
-                     out);
+    mill_avro_print (&list->reading->printer, origin->type, origin->branch_name,
+                     list->scan->base + row[origin->slot], out);
   else if (origin)
     mill_text_append_integer (out, row[origin->slot] - 1);
   return origin != NULL;
@@ -132,7 +132,7 @@ parse_embedded (List *list, const MillAvroOrigin *origin, const guint8 *at)
   MillAvroPrinter *printer = &list->reading->printer;
 
   list->scratch.size_bytes = 0;
-  mill_avro_print (printer, origin->type, at, &list->scratch);
+  mill_avro_print (printer, origin->type, NULL, at, &list->scratch);
   mill_buffer_append_byte (&list->scratch, '\0');
   if (!printer->fault && !parse_number ((const char *) list->scratch.data, &list->element))
     printer->fault = _ ("the list has a value that is not a number");
@@ -179,19 +179,31 @@ add_number (List *list, const MillAvroOrigin *origin, guint32 mark)
   add_real (list, value);
 }
 
+/* Text that is not JSON stands as one element, and is the fault of the whole list. The origins of a
+ * path with `json()` end with one for such text. */
+static void
+check_text (List *list, const guint32 *row)
+{
+  const GArray *origins = list->scan->plan->origins[list->reading->column];
+
+  if (origins->len == 0
+      || g_array_index (origins, MillAvroOrigin, origins->len - 1).type
+             != &mill_avro_json_text_type)
+    return;
+
+  const MillAvroOrigin *origin = find_origin (list, list->reading->column, row);
+
+  if (origin && origin->type == &mill_avro_json_text_type)
+    get_text (list, list->reading->column, row);
+}
+
 static void
 add_element (List *list, const guint32 *row)
 {
   const MillAvroOrigin *origin;
 
   if (list->column->path->function == MILL_AVRO_LENGTH)
-    {
-      /* Text that is not JSON stands as one element, and fails once it is looked at. */
-      origin = find_origin (list, list->reading->column, row);
-      if (origin && origin->type == &mill_avro_json_text_type)
-        get_text (list, list->reading->column, row);
-      list->count++;
-    }
+    list->count++;
   else if (list->column->path->function == MILL_AVRO_NO_FUNCTION)
     {
       mill_buffer_append_byte (list->out, list->count++ ? ',' : '[');
@@ -223,6 +235,8 @@ collect (List *list, guint parent, const guint32 *row)
     {
       if (level->filter && !passes (list, level, marks + at))
         continue;
+      if (number == list->column->value_level)
+        check_text (list, marks + at);
       if (number != list->column->value_level)
         collect (list, number, marks + at);
       else if (list->elements)

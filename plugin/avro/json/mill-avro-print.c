@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "mill-avro-embedded-json.h"
 #include "mill-avro-print-java.h"
 #include "mill-avro-print.h"
 #include "mill-avro-value.h"
@@ -411,13 +412,31 @@ print_value (MillAvroPrinter *printer, const MillAvroType *type, const guint8 **
 void
 mill_avro_print (MillAvroPrinter *printer,
                  const MillAvroType *type,
+                 const char *branch_name,
                  const guint8 *at,
                  MillBuffer *out)
 {
   /* The limit counts what @out holds already, which is a batch's worth, or the start of a list. */
   printer->out = out;
-  print_value (printer, type, &at);
+  if (G_UNLIKELY (mill_avro_type_is_embedded_json (type)))
+    printer->fault
+        = mill_avro_embedded_json_append (&printer->json, type, at, printer->end, FALSE, out)
+              ?: printer->fault;
+  else if (branch_name && printer->style == MILL_AVRO_STYLE_PLAIN)
+    print_record (printer, type, branch_name, &at);
+  else
+    print_value (printer, type, &at);
   has_room (printer);
+}
+
+void
+mill_avro_print_embedded (MillAvroPrinter *printer,
+                          const MillAvroType *type,
+                          const guint8 *at,
+                          MillBuffer *out)
+{
+  printer->fault
+      = mill_avro_embedded_json_append (&printer->json, type, at, printer->end, TRUE, out);
 }
 
 void
@@ -425,5 +444,6 @@ mill_avro_printer_clear (MillAvroPrinter *printer)
 {
   mill_buffer_clear (&printer->positions);
   mill_buffer_clear (&printer->scratch);
+  mill_json_reader_clear (&printer->json);
   mill_buffer_clear (&printer->key);
 }

@@ -32,14 +32,24 @@ typedef struct
   MillBuffer *out;
   MillBuffer positions;
   MillBuffer scratch;
+  MillJsonReader json;
   MillBuffer key;
 } MillAvroPrinter;
 
-/* Appends the value at @at to @out. */
+/* Appends the value at @at to @out. @branch_name is NULL, or what the member `@type` of a record
+ * shall be in plain style. */
 void mill_avro_print (MillAvroPrinter *printer,
                       const MillAvroType *type,
+                      const char *branch_name,
                       const guint8 *at,
                       MillBuffer *out);
+
+/* The same for what a path finds after `json()`, but a string has no quotes or escapes. */
+void mill_avro_print_embedded (MillAvroPrinter *printer,
+                               const MillAvroType *type,
+                               const guint8 *at,
+                               MillBuffer *out);
+
 void mill_avro_printer_clear (MillAvroPrinter *printer);
 
 G_END_DECLS

@@ -296,12 +296,24 @@ set_function (Parser *parser, MillAvroPath *path, const char *call)
 }
 
 static gboolean
+add_json (Parser *parser, MillAvroPath *path)
+{
+  for (guint i = 0; i < path->n_steps; i++)
+    if (path->steps[i].kind == MILL_AVRO_PATH_JSON)
+      return fail (parser, _ ("a path can have json() only once"));
+  add_step (path, MILL_AVRO_PATH_JSON, g_strdup (".json()"));
+  return TRUE;
+}
+
+static gboolean
 add_name (Parser *parser, MillAvroPath *path, const char *name, gboolean is_last)
 {
   if (!*name)
     return fail (
         parser,
         _ ("a name is missing after a dot; put a name that has dots in quotes, as in ['a.b']"));
+  if (!has_literal_keys (parser) && g_str_equal (name, "json()"))
+    return add_json (parser, path);
   if (!has_literal_keys (parser) && strchr (name, '(') && g_str_has_suffix (name, ")"))
     return is_last ? set_function (parser, path, name) : fail_unsupported (parser, name);
 

@@ -65,6 +65,8 @@ list_file (MillAvroSource *source, const MillAvroFile *file, MillAvroSchemaSet *
       g_error_free (failure);
       return TRUE;
     }
+  if (writer && !set->header)
+    set->header = g_ptr_array_ref (container->metadata);
   if (writer)
     mill_avro_files_add_schema (source, file, writer, get_name (container), set);
   if (writer && mill_source_is_random_access (bytes) && mill_source_can_reopen (bytes)

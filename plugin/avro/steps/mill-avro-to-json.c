@@ -236,7 +236,7 @@ print_key (MillAvroToJson *self,
   printer->end = walk.end;
   printer->fault = NULL;
   printer->has_repaired = FALSE;
-  mill_avro_print (printer, self->key_schema->root, key, out);
+  mill_avro_print (printer, self->key_schema->root, NULL, key, out);
   if (printer->fault)
     g_set_error_literal (error, MILL_ERROR, MILL_ERROR_DATA, printer->fault);
   else if (printer->has_repaired)
