@@ -1,4 +1,4 @@
-"""librdkafka by way of ctypes: a producer that also administers, and the mock cluster, which listens on loopback."""
+"""librdkafka by way of ctypes: a producer and admin client, and the mock cluster on loopback."""
 
 import ctypes
 from ctypes import c_char_p, c_int, c_int64, c_size_t, c_void_p

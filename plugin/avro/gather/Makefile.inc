@@ -15,5 +15,7 @@ plugin_avro_libread_la_SOURCES += \
 	%D%/mill-avro-list.h \
 	%D%/mill-avro-piece.c \
 	%D%/mill-avro-piece.h \
+	%D%/mill-avro-row-filter.c \
+	%D%/mill-avro-row-filter.h \
 	%D%/mill-avro-row-selection.c \
 	%D%/mill-avro-row-selection.h

@@ -4,6 +4,7 @@
 
 #include "mill-avro-batch-builder.h"
 #include "mill-avro-decoder.h"
+#include "mill-avro-row-filter.h"
 #include "mill-convert.h"
 #include "mill-limits.h"
 #include "mill-message.h"
@@ -22,6 +23,7 @@ struct _MillAvroDecoder
   MillAvroReading reading;
   MillAvroBatchBuilder builder;
   MillAvroGather *gather;
+  MillAvroRowFilter *filter;
   /* The pieces that have marks now, as their segments; and the records before those of a part. */
   GPtrArray *scanned;
   gint64 first_record;
@@ -124,11 +126,13 @@ describe_fault (const MillAvroDecoder *decoder, const MillAvroFault *fault, gboo
     return g_strconcat (where, ": ", fault->reason, NULL);
 
   const MillField *field
-      = mill_layout_get_field (decoding->layout, decoding->n_passed + fault->column);
+      = mill_layout_get_field (decoding->gathered, decoding->n_passed + fault->column);
   g_autofree char *member = fault->node ? mill_avro_node_dup_path (fault->node) : NULL;
   g_autofree char *whole = g_strconcat (field->name, member, NULL);
   g_autofree char *name = mill_message_quote (whole, -1);
-  const char *other = decoding->type_sources ? decoding->type_sources[fault->column] : NULL;
+  const char *other = decoding->type_sources && fault->column < decoding->projection->n_outputs
+                          ? decoding->type_sources[fault->column]
+                          : NULL;
 
   if (other && strcmp (other, decoder->builder.context->name) != 0)
     return g_strdup_printf (_ ("%s, column %s, which has its type from %s: %s"), where, name, other,
@@ -166,6 +170,19 @@ reject_row (MillAvroDecoder *decoder, const MillAvroFault *fault)
                                            describe_fault (decoder, fault, TRUE) });
 }
 
+static void
+count_fault (MillAvroDecoder *decoder, const MillAvroFault *fault, gboolean loses_row)
+{
+  char **example = mill_avro_batch_builder_tally (
+      &decoder->builder, decoder->decoding->n_passed + fault->column,
+      loses_row                                 ? MILL_FAULT_ROW_SKIPPED
+      : fault->kind == MILL_AVRO_FAULT_REPAIRED ? MILL_FAULT_NOT_UTF8
+                                                : MILL_FAULT_MADE_NULL);
+
+  if (example)
+    *example = describe_fault (decoder, fault, FALSE);
+}
+
 /* The selection's rows are the last of @batch. */
 static gboolean
 settle_faults (MillAvroDecoder *decoder, MillBatch *batch, GError **error)
@@ -196,35 +213,60 @@ settle_faults (MillAvroDecoder *decoder, MillBatch *batch, GError **error)
       if (loses_row)
         mill_avro_batch_builder_skip_row (&decoder->builder, first_row + (skipped = fault->row));
       if (loses_row && decoding->rejects_rows)
-        {
-          reject_row (decoder, fault);
-          continue;
-        }
-
-      char **example = mill_avro_batch_builder_tally (
-          &decoder->builder, decoding->n_passed + fault->column,
-          loses_row                                 ? MILL_FAULT_ROW_SKIPPED
-          : fault->kind == MILL_AVRO_FAULT_REPAIRED ? MILL_FAULT_NOT_UTF8
-                                                    : MILL_FAULT_MADE_NULL);
-      if (example)
-        *example = describe_fault (decoder, fault, FALSE);
+        reject_row (decoder, fault);
+      else
+        count_fault (decoder, fault, loses_row);
     }
   g_array_set_size (faults, 0);
   return TRUE;
+}
+
+/* With a filter, there is no telling how many rows it takes to reach the limit. */
+static void
+fit_selection_to_limit (MillAvroDecoder *decoder)
+{
+  const guint64 n_wanted = decoder->decoding->max_rows - decoder->builder.n_rows;
+
+  decoder->selection.max_rows = decoder->filter
+                                    ? decoder->selection_rows
+                                    : (guint) CLAMP (n_wanted, 1, decoder->selection_rows);
 }
 
 /* After rows were added to the batch. */
 static gboolean
 pass_on (MillAvroDecoder *decoder, GError **error)
 {
-  const guint64 max_rows = decoder->decoding->max_rows;
-
-  if (decoder->builder.n_rows >= max_rows)
+  if (decoder->builder.n_rows >= decoder->decoding->max_rows)
     return fail_after_rows (decoder, MILL_ERROR_ENOUGH, g_strdup (""), error);
-  decoder->selection.max_rows
-      = (guint) MIN (decoder->selection_rows, max_rows - decoder->builder.n_rows);
+  fit_selection_to_limit (decoder);
   return !mill_avro_batch_builder_is_full (&decoder->builder)
          || mill_avro_batch_builder_flush (&decoder->builder, error);
+}
+
+/* A row whose tested value does not convert stays, to be settled in its turn with the others. */
+static gboolean
+filter_selection (MillAvroDecoder *decoder, GError **error)
+{
+  GArray *faults = decoder->reading.faults;
+  g_autoptr (GError) failure = NULL;
+
+  mill_avro_row_filter_gather (decoder->filter, decoder->gather, &decoder->reading,
+                               &decoder->selection);
+  for (guint i = 0; i < faults->len;)
+    {
+      const MillAvroFault *fault = &g_array_index (faults, MillAvroFault, i);
+
+      if (mill_avro_reading_loses_row (&decoder->reading, fault->kind))
+        i++;
+      else
+        {
+          count_fault (decoder, fault, FALSE);
+          g_array_remove_index (faults, i);
+        }
+    }
+  g_array_sort (faults, compare_faults);
+  return mill_avro_row_filter_apply (decoder->filter, &decoder->selection, faults, &failure)
+         || fail_after_rows (decoder, MILL_ERROR_FAILED, g_strdup (failure->message), error);
 }
 
 static gboolean
@@ -234,6 +276,10 @@ take_selection (MillAvroRowSelection *selection, gpointer user_data, GError **er
   const MillAvroDecoding *decoding = decoder->decoding;
   MillBatch *batch = mill_avro_batch_builder_get_batch (&decoder->builder);
 
+  if (decoder->filter && !filter_selection (decoder, error))
+    return FALSE;
+  if (selection->n_rows == 0)
+    return TRUE;
   for (guint i = 0; i < decoding->projection->n_outputs; i++)
     mill_avro_gather_column (decoder->gather, &decoder->reading, selection, i,
                              batch->columns[decoding->n_passed + i]);
@@ -251,6 +297,8 @@ add_lone_null (MillAvroDecoder *decoder, const MillAvroPiece *piece, GError **er
 {
   MillBatch *batch = mill_avro_batch_builder_get_batch (&decoder->builder);
 
+  if (decoder->filter && !mill_avro_row_filter_passes_null (decoder->filter))
+    return TRUE;
   for (guint i = 0; i < batch->n_columns; i++)
     if (i < decoder->decoding->n_passed)
       mill_column_append_range (batch->columns[i], get_passed (decoder, i),
@@ -335,8 +383,7 @@ size_selection (MillAvroDecoder *decoder)
 
   decoder->selection_rows
       = (guint) CLAMP (MILL_BATCH_BYTES / row_bytes, 1, MILL_AVRO_SELECTION_ROWS);
-  decoder->selection.max_rows = (guint) CLAMP (
-      decoder->decoding->max_rows - decoder->builder.n_rows, 1, decoder->selection_rows);
+  fit_selection_to_limit (decoder);
   decoder->selection.has_gaps = FALSE;
 }
 
@@ -349,7 +396,7 @@ use_program (MillAvroDecoder *decoder, MillAvroProgram *program, MillBuffer *byt
       = { decoding->zone, decoding->rounds_integers, decoding->max_field_bytes };
 
   if (!*gather)
-    *gather = mill_avro_gather_new (program->plan, decoding->layout, decoding->n_passed, &options,
+    *gather = mill_avro_gather_new (program->plan, decoding->gathered, decoding->n_passed, &options,
                                     error);
   decoder->gather = *gather;
   mill_avro_scan_start (&decoder->scan, program->plan, bytes);
@@ -520,12 +567,14 @@ mill_avro_decoder_new (const MillAvroDecoding *decoding, guint worker)
   decoder->reading.field_error = decoding->field_error;
   decoder->reading.printer.replaces_invalid_utf8 = decoding->replaces_invalid_utf8;
   mill_avro_batch_builder_init (&decoder->builder, decoding);
+  decoder->filter = decoding->where ? mill_avro_row_filter_new (decoding) : NULL;
   return decoder;
 }
 
 void
 mill_avro_decoder_free (MillAvroDecoder *decoder)
 {
+  g_clear_pointer (&decoder->filter, mill_avro_row_filter_free);
   mill_avro_batch_builder_clear (&decoder->builder);
   mill_avro_reading_clear (&decoder->reading);
   mill_avro_row_selection_clear (&decoder->selection);

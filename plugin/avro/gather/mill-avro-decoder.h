@@ -4,6 +4,7 @@
 #include "mill-batch.h"
 #include "mill-pool.h"
 #include "mill-step.h"
+#include "mill-where.h"
 
 G_BEGIN_DECLS
 
@@ -16,6 +17,11 @@ typedef struct
   const MillAvroProjection *projection;
   /* The incoming columns that pass through, the projection's, and those of the source info. */
   MillLayout *layout;
+  /* The same with the columns that @where tests in the place of the source info. Faults name these.
+   */
+  MillLayout *gathered;
+  /* NULL if every row is wanted. */
+  const MillWhere *where;
   /* For each of the projection's columns, the file that decided its type, or NULL. It may be NULL.
    */
   const char *const *type_sources;

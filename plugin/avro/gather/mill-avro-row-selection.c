@@ -48,6 +48,19 @@ mill_avro_row_selection_clear (MillAvroRowSelection *selection)
   g_free (selection->chosen);
 }
 
+void
+mill_avro_row_selection_keep (MillAvroRowSelection *selection, const guint32 *rows, guint n_rows)
+{
+  for (guint i = 0; n_rows < selection->n_rows && i <= selection->n_expanded; i++)
+    {
+      guint32 *offsets = selection->rows[i == 0 ? 0 : selection->order[i - 1]];
+
+      for (guint row = 0; row < n_rows; row++)
+        offsets[row] = offsets[rows[row]];
+    }
+  selection->n_rows = n_rows;
+}
+
 gboolean
 mill_avro_row_selection_flush (MillAvroRowSelection *selection, GError **error)
 {

@@ -58,6 +58,10 @@ gboolean mill_avro_row_selection_add (MillAvroRowSelection *selection,
                                       gsize n_records,
                                       GError **error);
 
+/* From @take: leaves only @rows, which are in order. */
+void
+mill_avro_row_selection_keep (MillAvroRowSelection *selection, const guint32 *rows, guint n_rows);
+
 /* Passes on the rows that it has, if any. */
 gboolean mill_avro_row_selection_flush (MillAvroRowSelection *selection, GError **error);
 

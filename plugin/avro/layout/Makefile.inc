@@ -23,4 +23,6 @@ plugin_avro_libread_la_SOURCES += \
 	%D%/mill-avro-queries.c \
 	%D%/mill-avro-queries.h \
 	%D%/mill-avro-schema-set.c \
-	%D%/mill-avro-schema-set.h
+	%D%/mill-avro-schema-set.h \
+	%D%/mill-avro-where.c \
+	%D%/mill-avro-where.h

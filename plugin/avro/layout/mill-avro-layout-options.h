@@ -27,6 +27,7 @@ typedef struct
 {
   /* These are settings of Avro Input, which explains each. */
   MillTable *fields;
+  char *where;
   gboolean allow_missing;
   MillAvroSiblings siblings;
   gboolean unions_by_type;

@@ -28,6 +28,13 @@ fail_in_line (const MillAvroOutputLayout *output, guint column, GError **error)
 }
 
 static gboolean
+finish_projection (MillAvroOutputLayout *output, GError **error)
+{
+  return (!output->where || mill_avro_where_add_paths (output->where, output->projection, error))
+         && mill_avro_projection_finish (output->projection, output->options->siblings, error);
+}
+
+static gboolean
 parse_table (MillAvroOutputLayout *output, GError **error)
 {
   const MillTable *table = output->table;
@@ -49,7 +56,11 @@ parse_table (MillAvroOutputLayout *output, GError **error)
         return fail_in_line (output, output->lines->len - 1, error);
     }
   output->has_default_columns = output->lines->len == 0 && !output->options->json_style;
-  return mill_avro_projection_finish (output->projection, output->options->siblings, error);
+  if (output->options->json_style && output->lines->len > 0)
+    return mill_fail (error, _ ("json-style gives each whole record, so there can be no fields"));
+  if (output->options->json_style)
+    mill_avro_projection_add (output->projection, g_new0 (MillAvroPath, 1), MILL_AVRO_WHOLE, NULL);
+  return finish_projection (output, error);
 }
 
 MillAvroOutputLayout *
@@ -67,18 +78,11 @@ mill_avro_output_layout_new (const MillAvroLayoutOptions *options,
   output->schemas = mill_avro_schema_set_new (options, cancellable);
   output->table = mill_table_copy (options->fields);
   output->lines = g_array_new (FALSE, FALSE, sizeof (guint));
-  if (!parse_table (output, error))
+  if (options->where && *options->where
+      && !(output->where
+           = mill_avro_where_new (options, scope, mill_step_get_timezone (step), error)))
     return NULL;
-
-  if (options->json_style && output->lines->len > 0)
-    {
-      g_set_error_literal (error, MILL_ERROR, MILL_ERROR_SETTINGS,
-                           _ ("json-style gives each whole record, so there can be no fields"));
-      return NULL;
-    }
-  if (options->json_style)
-    mill_avro_projection_add (output->projection, g_new0 (MillAvroPath, 1), MILL_AVRO_WHOLE, NULL);
-  return g_steal_pointer (&output);
+  return parse_table (output, error) ? g_steal_pointer (&output) : NULL;
 }
 
 void
@@ -86,6 +90,7 @@ mill_avro_output_layout_free (MillAvroOutputLayout *output)
 {
   mill_avro_schema_set_free (output->schemas);
   mill_table_unref (output->table);
+  g_clear_pointer (&output->where, mill_avro_where_free);
   g_clear_pointer (&output->projection, mill_avro_projection_free);
   g_clear_pointer (&output->expected, mill_avro_projection_free);
   g_clear_pointer (&output->columns, g_hash_table_unref);
@@ -114,7 +119,7 @@ mill_avro_output_layout_needs_schema (const MillAvroOutputLayout *output)
   for (guint i = 0; i < output->lines->len; i++)
     if (!mill_avro_output_layout_has_type (output, i) || is_date_with_time (output, i))
       return TRUE;
-  return output->has_default_columns;
+  return output->has_default_columns || output->where;
 }
 
 /* @natural is NULL where no schema gives a value. */
@@ -252,7 +257,7 @@ add_default_columns (MillAvroOutputLayout *output, gboolean may_change, GError *
   g_clear_pointer (&output->projection, mill_avro_projection_free);
   if (!listing
       || !(output->projection = mill_avro_projection_new_for_listing (listing, TRUE, error))
-      || !(naturals = new_naturals (output, TRUE, error)))
+      || !finish_projection (output, error) || !(naturals = new_naturals (output, TRUE, error)))
     return FALSE;
 
   if (!output->options->flatten

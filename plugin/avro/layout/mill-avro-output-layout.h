@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mill-avro-schema-set.h"
+#include "mill-avro-where.h"
 
 G_BEGIN_DECLS
 
@@ -10,6 +10,8 @@ typedef struct
   /* The caller adds to it until the columns are fixed. */
   MillAvroSchemaSet *schemas;
   MillAvroProjection *projection;
+  /* NULL if every row is wanted. */
+  MillAvroWhere *where;
   /* Where default columns are nested and their fields are checked: the paths of those fields. */
   MillAvroProjection *expected;
   /* There is no field table. */
@@ -39,7 +41,8 @@ MillAvroOutputLayout *mill_avro_output_layout_new (const MillAvroLayoutOptions *
                                                    GError **error);
 void mill_avro_output_layout_free (MillAvroOutputLayout *output);
 
-/* Whether the columns depend on a schema: there is no field table, or a line has no type. */
+/* Whether the columns depend on a schema: there is no field table, a line has no type, or rows are
+ * tested. */
 gboolean mill_avro_output_layout_needs_schema (const MillAvroOutputLayout *output);
 
 /* Fixes the columns, once, and adds them to @layout. If @may_change, other schemas may follow. */

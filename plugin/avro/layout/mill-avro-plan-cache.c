@@ -47,7 +47,8 @@ new_plan (const MillAvroOutputLayout *output,
 {
   const MillAvroResolveFlags flags = output->schemas->options->resolve_flags;
   g_autoptr (MillAvroPlan) plan = mill_avro_schema_set_compile (
-      output->schemas, reader, output->projection, output->has_default_columns, error);
+      output->schemas, reader, output->projection,
+      output->has_default_columns || output->schemas->options->json_style, error);
 
   if (!plan || (writer == reader && !(flags & MILL_AVRO_NULL_TAKES_DEFAULT)))
     return g_steal_pointer (&plan);

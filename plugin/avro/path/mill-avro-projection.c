@@ -143,6 +143,26 @@ mill_avro_projection_add (MillAvroProjection *projection,
 }
 
 gboolean
+mill_avro_projection_add_tested (MillAvroProjection *projection, MillAvroPath *path, GError **error)
+{
+  const guint n_levels = projection->levels->len;
+
+  g_ptr_array_add (projection->paths, path);
+  if (!add_column (projection, path, 0, error))
+    return FALSE;
+  if (mill_avro_projection_get_column (projection, projection->columns->len - 1)->row_level
+      >= n_levels)
+    {
+      g_set_error_literal (
+          error, MILL_ERROR, MILL_ERROR_SETTINGS,
+          _ ("no column expands this [*]; to ask about any element, write a[?(@.b == 'x')].length() > 0"));
+      return FALSE;
+    }
+  projection->n_tested++;
+  return TRUE;
+}
+
+gboolean
 mill_avro_projection_finish (MillAvroProjection *projection,
                              MillAvroSiblings siblings,
                              GError **error)

@@ -53,9 +53,10 @@ typedef struct
 
 typedef struct
 {
-  /* The columns that go out, and after them the probes of filters. */
+  /* The columns that go out, then those that are only tested, then the probes of filters. */
   GArray *columns;
   guint n_outputs;
+  guint n_tested;
   /* The nodes of all trees, which are numbered after the columns. */
   guint n_nodes;
   GArray *levels;
@@ -75,6 +76,10 @@ gboolean mill_avro_projection_add (MillAvroProjection *projection,
                                    MillAvroPath *path,
                                    MillAvroWantFlags flags,
                                    GError **error);
+/* The same after the last output, for a column that is only tested. It must add no rows. */
+gboolean mill_avro_projection_add_tested (MillAvroProjection *projection,
+                                          MillAvroPath *path,
+                                          GError **error);
 gboolean mill_avro_projection_finish (MillAvroProjection *projection,
                                       MillAvroSiblings siblings,
                                       GError **error);

@@ -70,6 +70,7 @@ mill_avro_reader_free (MillAvroReader *reader)
   g_clear_pointer (&reader->plans, mill_avro_plan_cache_free);
   g_clear_pointer (&reader->output, mill_avro_output_layout_free);
   g_clear_pointer (&reader->decoding.layout, mill_layout_unref);
+  g_clear_pointer (&reader->decoding.gathered, mill_layout_unref);
   g_clear_pointer (&reader->lookups, mill_avro_lookups_free);
   g_ptr_array_unref (reader->waiting);
   g_clear_object (&reader->cancellable);
@@ -136,10 +137,18 @@ fix_layout (MillAvroReader *reader, GError **error)
   const MillAvroOptions *options = reader->options;
   MillAvroSource *source = reader->source;
   MillLayout *layout = reader->decoding.layout;
+  const MillAvroWhere *where = reader->output->where;
   const gboolean may_change = mill_avro_source_has_schemas_in_rows (source)
                               || (source->by_id && !mill_avro_source_has_given_schemas (source));
 
-  if (!mill_avro_output_layout_fix (reader->output, may_change, layout, error))
+  if ((where && !mill_avro_where_check_paths (where, reader->output->schemas, error))
+      || !mill_avro_output_layout_fix (reader->output, may_change, layout, error))
+    return FALSE;
+  reader->decoding.gathered = mill_layout_copy (layout);
+  reader->decoding.where = where ? mill_avro_where_get_expression (where) : NULL;
+  if (where
+      && !mill_avro_where_add_fields (where, reader->output->schemas, may_change,
+                                      reader->decoding.gathered, error))
     return FALSE;
   if (options->source_info)
     {
@@ -186,6 +195,7 @@ mill_avro_reader_describe (MillAvroReader *reader,
                                                 reader->cancellable, error);
   if (!reader->output)
     return FALSE;
+  reader->source->where = reader->output->where;
 
   MillAvroSchemaSet *set = reader->output->schemas;
   const gboolean needs_schema = mill_avro_output_layout_needs_schema (reader->output);
@@ -196,7 +206,8 @@ mill_avro_reader_describe (MillAvroReader *reader,
     return (needs_schema && set->schemas->len == 0) || fix_layout (reader, error);
 
   /* Whole records need no look at the files' headers first. */
-  if (!options->layout.json_style && !list_schemas_of_settings (reader, set, error))
+  if ((!options->layout.json_style || needs_schema)
+      && !list_schemas_of_settings (reader, set, error))
     return FALSE;
   return fix_layout (reader, error);
 }

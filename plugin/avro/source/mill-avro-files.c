@@ -56,6 +56,23 @@ open_cell (const MillAvroSource *source, const MillAvroRows *rows, guint32 row)
   return mill_source_new_for_bytes (name, bytes);
 }
 
+/* Those of @files that `where` does not rule out. They share their texts with @files. */
+static GArray *
+choose_files (const MillAvroSource *source, const GArray *files)
+{
+  GArray *chosen = g_array_sized_new (FALSE, FALSE, sizeof (MillAvroFile), files->len);
+
+  for (guint i = 0; i < files->len; i++)
+    {
+      const MillAvroFile *file = &g_array_index (files, MillAvroFile, i);
+
+      if (!source->where || source->opens_all || !file->partition
+          || mill_avro_where_may_match (source->where, file->partition))
+        g_array_append_vals (chosen, file, 1);
+    }
+  return chosen;
+}
+
 static gboolean
 for_each_listed (MillAvroSource *source,
                  const GArray *files,
@@ -64,9 +81,11 @@ for_each_listed (MillAvroSource *source,
                  gpointer user_data,
                  GError **error)
 {
+  g_autoptr (GArray) chosen = choose_files (source, files);
+
   /* Only reading counts them. */
   source->strays = (MillAvroStrays){ 0 };
-  return mill_avro_preload_files (files, model, mill_step_get_n_threads (source->step), func,
+  return mill_avro_preload_files (chosen, model, mill_step_get_n_threads (source->step), func,
                                   user_data, source->cancellable, error)
          && mill_avro_strays_report (&source->strays,
                                      *source->options->table_roots ? G_MAXUINT : files->len,
@@ -127,6 +146,32 @@ list_file (const MillAvroFile *file, gpointer user_data, GError **error)
   return listing->func (listing->source, file, listing->set, error);
 }
 
+/* No row of such a file is wanted, so its faults are nobody's concern. */
+static gboolean
+list_ruled_out_file (const MillAvroFile *file, gpointer user_data, GError **error)
+{
+  const Listing *listing = user_data;
+  g_autoptr (GError) failure = NULL;
+
+  if (!list_file (file, user_data, &failure) || listing->set->schemas->len == 0)
+    return TRUE;
+  g_set_error_literal (error, MILL_ERROR, MILL_ERROR_ENOUGH, "one schema is enough");
+  return FALSE;
+}
+
+static gboolean
+list_each (Listing *listing, const MillAvroRows *rows, MillAvroFileFunc func, GError **error)
+{
+  MillAvroSource *source = listing->source;
+
+  if (rows->batch)
+    return for_each_file (source, rows, func, listing, error);
+
+  g_autoptr (GArray) files = dup_deciding_files (source, error);
+
+  return files && for_each_listed (source, files, &(MillAvroFile){ 0 }, func, listing, error);
+}
+
 gboolean
 mill_avro_files_list_schemas (MillAvroSource *source,
                               const MillAvroRows *rows,
@@ -135,14 +180,24 @@ mill_avro_files_list_schemas (MillAvroSource *source,
                               GError **error)
 {
   Listing listing = { source, func, set };
+  gboolean ok;
 
   g_clear_pointer (&source->listed_keys, g_free);
-  if (rows->batch)
-    return for_each_file (source, rows, list_file, &listing, error);
+  do
+    {
+      g_autoptr (GError) end = NULL;
 
-  g_autoptr (GArray) files = dup_deciding_files (source, error);
-
-  return files && for_each_listed (source, files, &(MillAvroFile){ 0 }, list_file, &listing, error);
+      source->must_list_again = FALSE;
+      source->opens_all = *source->options->columns_from != NULL;
+      ok = list_each (&listing, rows, list_file, error);
+      source->opens_all = TRUE;
+      if (ok && source->where && set->schemas->len == 0
+          && mill_avro_where_has_ruled_out (source->where))
+        list_each (&listing, rows, list_ruled_out_file, &end);
+      source->opens_all = FALSE;
+    }
+  while (ok && source->must_list_again);
+  return ok;
 }
 
 /* A partition without its values. */
@@ -165,6 +220,8 @@ mill_avro_files_add_schema (MillAvroSource *source,
 {
   g_autofree char *keys = file->partition ? dup_keys (file->partition) : NULL;
 
+  if (source->where && mill_avro_where_note_schema (source->where, schema))
+    source->must_list_again = TRUE;
   if (!keys)
     mill_avro_schema_set_add (set, schema, name);
   if (!keys

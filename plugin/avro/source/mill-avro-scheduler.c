@@ -69,7 +69,7 @@ deliver_reject (MillAvroScheduler *scheduler,
   const char *column
       = reject->column < 0
             ? NULL
-            : mill_layout_get_field (scheduler->decoding->layout, (guint) reject->column)->name;
+            : mill_layout_get_field (scheduler->decoding->gathered, (guint) reject->column)->name;
 
   if (!column)
     {
@@ -100,8 +100,9 @@ deliver (gpointer data, gpointer user_data, GError **error)
       const MillAvroTally *tally = &g_array_index (result->tallies, MillAvroTally, i);
 
       mill_step_count_faults (
-          scheduler->step, mill_layout_get_field (scheduler->decoding->layout, tally->column)->name,
-          tally->fault, tally->n_values, tally->example);
+          scheduler->step,
+          mill_layout_get_field (scheduler->decoding->gathered, tally->column)->name, tally->fault,
+          tally->n_values, tally->example);
     }
   for (guint i = 0; result->rejects && i < result->rejects->len; i++)
     if (!deliver_reject (scheduler, result, &g_array_index (result->rejects, MillAvroReject, i),

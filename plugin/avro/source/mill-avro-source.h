@@ -74,6 +74,11 @@ struct _MillAvroSource
   /* The reader's, which it sets before the first read. */
   MillAvroPlanCache *plans;
   MillAvroScheduler *scheduler;
+  /* The reader's too, or NULL. The files of partitions that it rules out are not opened. */
+  MillAvroWhere *where;
+  /* While schemas are listed: they are, all the same; and some were ruled out by mistake. */
+  gboolean opens_all;
+  gboolean must_list_again;
 
   /* The MillAvroFile of the settings, once they are listed. */
   GArray *files;
