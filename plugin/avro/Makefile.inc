@@ -14,11 +14,11 @@ plugin_avro_libread_la_SOURCES =
 
 # The inner loops once more, for the processors that have these instructions.
 if HOST_X86_64
-noinst_LTLIBRARIES += %D%/libbmi2.la
-plugin_avro_libbmi2_la_SOURCES = %D%/gather/mill-avro-kernels.c %D%/scan/mill-avro-lockstep.c
-plugin_avro_libbmi2_la_CPPFLAGS = $(avro_cppflags) -DMILL_AVRO_BMI2
-plugin_avro_libbmi2_la_CFLAGS = $(AM_CFLAGS) -mavx2 -mbmi -mbmi2
-plugin_avro_libread_la_LIBADD += %D%/libbmi2.la
+noinst_LTLIBRARIES += %D%/libavx2.la
+plugin_avro_libavx2_la_SOURCES = %D%/gather/mill-avro-kernels.c %D%/scan/mill-avro-lockstep.c
+plugin_avro_libavx2_la_CPPFLAGS = $(avro_cppflags)
+plugin_avro_libavx2_la_CFLAGS = $(AM_CFLAGS) -mavx2 -mbmi
+plugin_avro_libread_la_LIBADD += %D%/libavx2.la
 endif
 
 plugin_LTLIBRARIES += plugin/avro.la

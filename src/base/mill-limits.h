@@ -75,3 +75,7 @@
 /* A source starts a new batch once one has reached either size. */
 #define MILL_BATCH_ROWS 4096
 #define MILL_BATCH_BYTES (1024LL * 1024)
+
+/* With very many columns, a batch has this much for each, up to a total. */
+#define MILL_BATCH_COLUMN_BYTES 1024
+#define MILL_WIDE_BATCH_BYTES (8 * MILL_BATCH_BYTES)

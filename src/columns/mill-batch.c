@@ -111,5 +111,6 @@ mill_batch_get_size_bytes (const MillBatch *batch)
 gboolean
 mill_batch_is_full (const MillBatch *batch)
 {
-  return batch->n_rows >= MILL_BATCH_ROWS || mill_batch_get_size_bytes (batch) >= MILL_BATCH_BYTES;
+  return batch->n_rows >= MILL_BATCH_ROWS
+         || mill_batch_get_size_bytes (batch) >= mill_layout_get_batch_bytes (batch->layout);
 }

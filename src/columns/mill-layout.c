@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "mill-error.h"
+#include "mill-limits.h"
 #include "mill-message.h"
 
 #define MOST_NAMES_LISTED 12
@@ -16,6 +17,8 @@ struct _MillLayout
   GHashTable *indexes;
   /* From a name that was repeated to the last suffix given to it. */
   GHashTable *suffixes;
+  /* The fields with all their children. */
+  gsize n_parts;
 };
 
 MillLayout *
@@ -76,6 +79,16 @@ give_free_name (MillLayout *layout, MillField *field)
   g_hash_table_insert (layout->suffixes, base, GUINT_TO_POINTER (suffix));
 }
 
+static gsize
+count_parts (const MillField *field)
+{
+  gsize n_parts = 1;
+
+  for (guint i = 0; i < field->n_children; i++)
+    n_parts += count_parts (field->children[i]);
+  return n_parts;
+}
+
 void
 mill_layout_add (MillLayout *layout, MillField *field)
 {
@@ -85,6 +98,13 @@ mill_layout_add (MillLayout *layout, MillField *field)
     give_free_name (layout, field);
   g_hash_table_insert (layout->indexes, field->name, GUINT_TO_POINTER (layout->fields->len));
   g_ptr_array_add (layout->fields, field);
+  layout->n_parts += count_parts (field);
+}
+
+gsize
+mill_layout_get_batch_bytes (const MillLayout *layout)
+{
+  return CLAMP (layout->n_parts * MILL_BATCH_COLUMN_BYTES, MILL_BATCH_BYTES, MILL_WIDE_BATCH_BYTES);
 }
 
 guint

@@ -20,6 +20,10 @@ MILL_API void mill_layout_add (MillLayout *layout, MillField *field);
 MILL_API guint mill_layout_get_n_fields (const MillLayout *layout);
 MILL_API const MillField *mill_layout_get_field (const MillLayout *layout, guint index);
 
+/* The bytes at which a source ends a batch. Very many columns get more, so that each has enough
+ * rows to pay for the calls on it. */
+MILL_API gsize mill_layout_get_batch_bytes (const MillLayout *layout);
+
 /* The index of the field of that name, or else of the only one that differs in letter case alone.
  * Otherwise -1, with a MILL_ERROR_SETTINGS that suggests the nearest name. */
 MILL_API int mill_layout_find (const MillLayout *layout, const char *name, GError **error);

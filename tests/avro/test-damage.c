@@ -88,6 +88,9 @@ set_up (Fixture *f, gconstpointer variant)
   reader_set_paths (f->strict, f->variant->paths);
   reader_set_paths (f->lenient, f->variant->paths);
   reader_set (f->lenient, "on-error", "skip");
+  /* A changed byte within a string is no damage to the encoding. */
+  reader_set (f->strict, "replace-invalid-utf8", "true");
+  reader_set (f->lenient, "replace-invalid-utf8", "true");
 }
 
 static void

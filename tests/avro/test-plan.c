@@ -32,7 +32,7 @@ test_marks_only_what_is_wanted (void)
   g_assert_cmpuint (ops[1].present_byte, ==, 2);
   g_assert_cmpuint (ops[1].slot, ==, get_origin (&c, 0, 0)->slot);
   g_assert_false (get_origin (&c, 0, 0)->is_always);
-  g_assert_true (c.plan->root->is_flat);
+  g_assert_true (c.plan->root->takes_bytes);
 }
 
 static void
@@ -77,7 +77,8 @@ test_a_nested_list_of_records_stays_on_the_fast_path (void)
   const MillAvroOp *op = c.plan->root->ops;
 
   g_assert_cmpuint (op->code, ==, MILL_AVRO_OP_EXPAND);
-  g_assert_true (op->routine->is_flat);
+  g_assert_cmpuint (count_ops (op->routine, MILL_AVRO_OP_MARK), ==, 0);
+  g_assert_true (op->routine->takes_bytes);
   /* An element is always there, so only its two members are marked. */
   g_assert_cmpuint (op->routine->table->n_slots, ==, 2);
 }

@@ -81,7 +81,7 @@ test_portable_path (void)
   if (g_test_subprocess ())
     {
       g_setenv ("ROWMILL_PORTABLE", "1", TRUE);
-      g_assert_false (mill_cpu_has_avx2 () || mill_cpu_has_fast_pext ());
+      g_assert_false (mill_cpu_has_avx2 ());
       check_sequences ();
       check_values ();
       return;

@@ -61,6 +61,20 @@ mill_avro_batch_builder_begin (MillAvroBatchBuilder *builder,
   builder->n_rows = 0;
 }
 
+/* Whoever keeps the batches, as a table does, keeps their spare room too. Buffers that grow by
+ * doubling would waste a third, and be copied on the way. */
+static void
+reserve_like (MillColumn *column, const MillColumn *like)
+{
+  mill_buffer_reserve (&column->validity,
+                       like->validity.size_bytes + like->validity.size_bytes / 64 + 8);
+  mill_buffer_reserve (&column->values, like->values.size_bytes + like->values.size_bytes / 64);
+  if (like->data.size_bytes > 0)
+    mill_buffer_reserve (&column->data, like->data.size_bytes + like->data.size_bytes / 64);
+  for (guint i = 0; i < column->n_children; i++)
+    reserve_like (column->children[i], like->children[i]);
+}
+
 MillBatch *
 mill_avro_batch_builder_get_batch (MillAvroBatchBuilder *builder)
 {
@@ -68,9 +82,16 @@ mill_avro_batch_builder_get_batch (MillAvroBatchBuilder *builder)
   for (guint i = builder->yielded->len; !builder->result.batch && i-- > 0;)
     if (mill_batch_recycle (builder->yielded->pdata[i]))
       builder->result.batch = g_ptr_array_steal_index (builder->yielded, i);
-  if (!builder->result.batch)
-    builder->result.batch = mill_batch_new (builder->decoding->layout);
-  return builder->result.batch;
+  if (builder->result.batch)
+    return builder->result.batch;
+
+  MillBatch *batch = builder->result.batch = mill_batch_new (builder->decoding->layout);
+  const MillBatch *last
+      = builder->yielded->len > 0 ? builder->yielded->pdata[builder->yielded->len - 1] : NULL;
+
+  for (guint i = 0; last && i < batch->n_columns; i++)
+    reserve_like (batch->columns[i], last->columns[i]);
+  return batch;
 }
 
 void
@@ -152,7 +173,7 @@ mill_avro_batch_builder_flush (MillAvroBatchBuilder *builder, GError **error)
       size_bytes += mill_batch_get_size_bytes (batch);
       if (builder->yielded->len == MAX_KEPT_BATCHES)
         g_ptr_array_remove_index (builder->yielded, 0);
-      if (size_bytes <= 2 * MILL_BATCH_BYTES)
+      if (size_bytes <= 2 * mill_layout_get_batch_bytes (batch->layout))
         g_ptr_array_add (builder->yielded, g_steal_pointer (&batch));
     }
   else if (!builder->result.rejects)

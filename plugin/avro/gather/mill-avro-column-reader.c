@@ -23,8 +23,8 @@ mill_avro_reading_init (MillAvroReading *reading, MillAvroStyle style, GTimeZone
   *reading = (MillAvroReading){ .kernels = &mill_avro_portable_kernels,
                                 .printer = { .style = style, .zone = zone } };
 #ifdef __x86_64__
-  if (mill_cpu_has_fast_pext ())
-    reading->kernels = &mill_avro_bmi2_kernels;
+  if (mill_cpu_has_avx2 ())
+    reading->kernels = &mill_avro_avx2_kernels;
 #endif
   reading->faults = g_array_new (FALSE, FALSE, sizeof (MillAvroFault));
   g_array_set_clear_func (reading->faults, clear_fault);

@@ -3,9 +3,9 @@
 #include "mill-avro-kernels.h"
 #include "mill-avro-wire.h"
 
-#ifdef MILL_AVRO_BMI2
+#ifdef __AVX2__
 #include <immintrin.h>
-#define KERNELS mill_avro_bmi2_kernels
+#define KERNELS mill_avro_avx2_kernels
 #else
 #define KERNELS mill_avro_portable_kernels
 #endif
@@ -25,40 +25,26 @@ copy_short (guint8 *to, const guint8 *from)
   *(Longs *) to = *(const Longs *) from;
 }
 
-/* Joins the low seven bits of each byte of @word, up to the first that is marked in @ends. */
-static inline guint64
-squeeze (guint64 word, guint64 ends)
+/* Decodes the varints that four words start with, as far as those go. BMI2's `pext` would do each
+ * in one instruction, but takes hundreds of cycles on AMD before Zen 3, and is no faster elsewhere.
+ */
+static inline void
+decode_words (Longs *words)
 {
-  const guint64 mask = (ends ^ (ends - 1)) & ~MILL_AVRO_MORE_BITS;
+  const Longs ends = ~*words & MILL_AVRO_MORE_BITS;
+  Longs bits = *words & (ends ^ (ends - 1)) & ~MILL_AVRO_MORE_BITS;
 
-#ifdef MILL_AVRO_BMI2
-  return _pext_u64 (word, mask);
+#ifdef __AVX2__
+  /* Multiplying and adding neighbours joins 7 bits to 14, and those to 28. */
+  bits = (Longs) _mm256_madd_epi16 (
+      _mm256_maddubs_epi16 (_mm256_set1_epi16 ((short) 0x8001), (__m256i) bits),
+      _mm256_set1_epi32 (0x40000001));
 #else
-  word &= mask;
-  word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
-  word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
-  return (word & 0x000000000fffffff) | (word & 0x0fffffff00000000) >> 4;
+  bits = (bits & 0x007f007f007f007f) | (bits & 0x7f007f007f007f00) >> 1;
+  bits = (bits & 0x00003fff00003fff) | (bits & 0x3fff00003fff0000) >> 2;
 #endif
-}
-
-/* The zigzag bits of an int, which are all in its first word however it is written. */
-static inline guint32
-load_int_bits (const guint8 *at)
-{
-  const guint64 word = mill_avro_load_word (at);
-
-  return (guint32) squeeze (word, ~word & MILL_AVRO_MORE_BITS);
-}
-
-static inline guint64
-load_long_bits (const guint8 *at)
-{
-  const guint64 word = mill_avro_load_word (at), ends = ~word & MILL_AVRO_MORE_BITS;
-  const guint64 bits = squeeze (word, ends);
-
-  if (G_LIKELY (ends != 0))
-    return bits;
-  return bits | (guint64) (at[8] & 0x7f) << 56 | (guint64) (at[9] & at[8] >> 7) << 63;
+  bits = (bits & 0xffffffff) | bits >> 32 << 28;
+  *words = (bits >> 1) ^ -(bits & 1);
 }
 
 static gboolean
@@ -83,26 +69,6 @@ find_present (MillAvroMarks marks, guint n, guint8 *bits)
   return absent == 0;
 }
 
-/* These two undo the zigzag coding in a loop of its own, which runs on into the buffer's slack. */
-
-static void
-gather_ints (const guint8 *base, MillAvroMarks marks, guint n, gint32 *out)
-{
-  UNROLLED for (gsize i = 0; i < n; i++) out[i]
-      = (gint32) load_int_bits (base + mill_avro_get_mark (marks, i));
-  for (Ints *bits = (Ints *) out; (gint32 *) bits < out + n; bits++)
-    *bits = (*bits >> 1) ^ -(*bits & 1);
-}
-
-static void
-gather_longs (const guint8 *base, MillAvroMarks marks, guint n, gint64 *out)
-{
-  UNROLLED for (gsize i = 0; i < n; i++) out[i]
-      = (gint64) load_long_bits (base + mill_avro_get_mark (marks, i));
-  for (Longs *bits = (Longs *) out; (gint64 *) bits < out + n; bits++)
-    *bits = (*bits >> 1) ^ -(*bits & 1);
-}
-
 static void
 gather_floats (const guint8 *base, MillAvroMarks marks, guint n, guint8 *out)
 {
@@ -115,6 +81,59 @@ gather_doubles (const guint8 *base, MillAvroMarks marks, guint n, guint8 *out)
 {
   UNROLLED for (gsize i = 0; i < n; i++)
       memcpy (out + 8 * i, base + mill_avro_get_mark (marks, i), 8);
+}
+
+/* These two decode in a loop of its own, which runs on into the buffer's slack. */
+
+static void
+gather_ints (const guint8 *base, MillAvroMarks marks, guint n, gint32 *out)
+{
+  guint64 words[MILL_AVRO_SELECTION_ROWS + 8];
+
+  gather_doubles (base, marks, n, (guint8 *) words);
+  memset (words + n, 0, 8 * sizeof *words);
+  /* An int's bits are all in its first word, however it is written. */
+  for (gsize i = 0; i < n; i += 8)
+    {
+      Longs low = *(Longs *) (words + i), high = *(Longs *) (words + i + 4);
+
+      decode_words (&low);
+      decode_words (&high);
+      *(Ints *) (out + i)
+          = __builtin_shufflevector ((Ints) low, (Ints) high, 0, 2, 4, 6, 8, 10, 12, 14);
+    }
+}
+
+static void
+gather_longs (const guint8 *base, MillAvroMarks marks, guint n, gint64 *out)
+{
+  guint64 words[MILL_AVRO_SELECTION_ROWS + 4];
+  Longs unended = { 0 };
+
+  gather_doubles (base, marks, n, (guint8 *) words);
+  memset (words + n, 0, 4 * sizeof *words);
+  for (gsize i = 0; i < n; i += 4)
+    {
+      Longs four = *(Longs *) (words + i);
+      const Longs ends = ~four & MILL_AVRO_MORE_BITS;
+
+      /* The highest bit is set only where there is no end. */
+      unended |= (ends - 1) & ~ends;
+      decode_words (&four);
+      *(Longs *) (out + i) = four;
+    }
+  if (G_LIKELY ((unended[0] | unended[1] | unended[2] | unended[3]) >> 63 == 0))
+    return;
+
+  /* A value of nine or ten bytes has up to eight bits more. They go above those of its first word,
+   * and are inverted like them if it is negative. */
+  for (gsize i = 0; i < n; i++)
+    {
+      const guint8 *at = base + mill_avro_get_mark (marks, i);
+      const guint64 high = (guint64) (at[8] & 0x7f) << 55 | (guint64) (at[9] & at[8] >> 7) << 62;
+
+      out[i] ^= (gint64) high & -(gint64) ((~words[i] & MILL_AVRO_MORE_BITS) == 0);
+    }
 }
 
 static void
@@ -224,8 +243,9 @@ gather_symbols (const guint8 *base,
   for (gsize i = 0; i < n; i++)
     {
       const gsize mark = mill_avro_get_mark (marks, i);
+      const guint8 *at = base + mark;
       const guint32 *symbol
-          = offsets + (G_LIKELY (base[mark] < 0x80) ? base[mark] : load_int_bits (base + mark)) / 2;
+          = offsets + (G_LIKELY (*at < 0x80) ? *at / 2 : mill_avro_take_long (&at));
       const gsize size_bytes = (symbol[1] - symbol[0]) & -(guint32) (mark != 0);
 
       if (G_LIKELY (size_bytes <= SHORT_BYTES))

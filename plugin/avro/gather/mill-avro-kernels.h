@@ -57,7 +57,7 @@ typedef struct
 
 extern const MillAvroKernels mill_avro_portable_kernels;
 
-/* The same source, compiled for AVX2 and BMI2. Only on x86-64. */
-extern const MillAvroKernels mill_avro_bmi2_kernels;
+/* The same source, compiled for AVX2. Only on x86-64. */
+extern const MillAvroKernels mill_avro_avx2_kernels;
 
 G_END_DECLS

@@ -6,6 +6,9 @@
 #include "mill-avro-compiler-private.h"
 #include "mill-limits.h"
 
+/* How many of a column's origins are tried for one to share. */
+#define MAX_SHARED_ORIGINS 32
+
 /* Wants that take the same step. */
 typedef struct
 {
@@ -118,7 +121,51 @@ add_origin (MillAvroEmitter *emitter, MillAvroWant want, MillAvroOrigin origin)
   mill_avro_compiler_add_origin (emitter->compiler, want.column, origin);
 }
 
-/* Gives the columns of @wants a new slot, which holds a value of @type. */
+/* Whether the same bytes give the same value in both. */
+static gboolean
+is_read_alike (const MillAvroType *a, const MillAvroType *b)
+{
+  return a == b
+         || (a->kind <= MILL_AVRO_STRING && a->kind == b->kind && a->wire == b->wire
+             && a->logical == b->logical && a->is_marked == b->is_marked
+             && a->calendar == b->calendar && a->precision == b->precision && a->scale == b->scale
+             && a->declared->scale == b->declared->scale);
+}
+
+/* The first origin of @want's column that another branch can share for a value of @type. */
+static const MillAvroOrigin *
+find_like_origin (const MillAvroEmitter *emitter, MillAvroWant want, const MillAvroType *type)
+{
+  const GArray *origins = emitter->compiler->plan->origins[want.column];
+
+  for (guint i = 0; i < MIN (origins->len, MAX_SHARED_ORIGINS); i++)
+    {
+      const MillAvroOrigin *origin = &g_array_index (origins, MillAvroOrigin, i);
+
+      if (origin->n_sharing > 0 && is_read_alike (origin->type, type))
+        return origin;
+    }
+  return NULL;
+}
+
+/* A row takes one branch, so branches that give the same columns the same type mark one slot. Then
+ * a row of marks does not grow with the branches of a union. */
+static guint32
+find_shared_slot (const MillAvroEmitter *emitter, const GArray *wants, const MillAvroType *type)
+{
+  const MillAvroOrigin *first = find_like_origin (emitter, get_want (wants, 0), type);
+
+  for (guint i = 0; i < wants->len; i++)
+    {
+      const MillAvroOrigin *own = find_like_origin (emitter, get_want (wants, i), type);
+
+      if (!first || !own || own->slot != first->slot || own->n_sharing != wants->len)
+        return MILL_AVRO_NO_SLOT;
+    }
+  return first ? first->slot : MILL_AVRO_NO_SLOT;
+}
+
+/* Gives the columns of @wants a slot, which holds a value of @type. */
 static guint32
 add_slot (MillAvroEmitter *emitter,
           GArray *wants,
@@ -129,10 +176,19 @@ add_slot (MillAvroEmitter *emitter,
   if (!wants)
     return MILL_AVRO_NO_SLOT;
 
-  const guint32 slot = mill_avro_emit_new_slot (emitter);
+  const gboolean may_share = emitter->is_conditional && !is_json;
+  guint32 slot = may_share ? find_shared_slot (emitter, wants, type) : MILL_AVRO_NO_SLOT;
+
+  if (slot != MILL_AVRO_NO_SLOT)
+    {
+      mill_avro_emit_note_slot (emitter, slot);
+      return slot;
+    }
+  slot = mill_avro_emit_new_slot (emitter);
   for (guint i = 0; i < wants->len; i++)
     add_origin (emitter, get_want (wants, i),
-                (MillAvroOrigin){ slot, type, !is_optional && !emitter->is_conditional, is_json });
+                (MillAvroOrigin){ slot, type, !is_optional && !emitter->is_conditional, is_json,
+                                  .n_sharing = may_share ? wants->len : 0 });
   return slot;
 }
 

@@ -98,10 +98,13 @@ void mill_avro_emit_enter (MillAvroEmitter *emitter);
 /* What follows is that branch of the union @type. */
 void mill_avro_emit_branch (MillAvroEmitter *emitter, const MillAvroType *type, guint index);
 
+/* Says that an operation will mark @slot. */
+void mill_avro_emit_note_slot (MillAvroEmitter *emitter, guint32 slot);
+
 /* A slot in the emitter's level, which the caller has an operation mark. */
 guint32 mill_avro_emit_new_slot (MillAvroEmitter *emitter);
 
-/* Marks @slot, and passes nothing. Unlike MILL_AVRO_OP_MARK it leaves a routine flat. */
+/* Marks @slot, and passes nothing. Unlike MILL_AVRO_OP_MARK it is on the fast path. */
 void mill_avro_emit_presence (MillAvroEmitter *emitter, guint32 slot);
 void mill_avro_emit_union (MillAvroEmitter *emitter,
                            const MillAvroType *type,

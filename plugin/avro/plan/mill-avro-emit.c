@@ -27,6 +27,12 @@ mill_avro_compiler_new_cases (MillAvroCompiler *compiler, const MillAvroType *ty
   return mill_avro_compiler_keep (compiler, g_new0 (MillAvroCase, type->n_members + 1));
 }
 
+static void
+clear_origin (gpointer origin)
+{
+  mill_field_free (((MillAvroOrigin *) origin)->field);
+}
+
 const MillField *
 mill_avro_compiler_add_origin (MillAvroCompiler *compiler, guint number, MillAvroOrigin origin)
 {
@@ -39,7 +45,12 @@ mill_avro_compiler_add_origin (MillAvroCompiler *compiler, guint number, MillAvr
   else if (!mill_avro_type_is_container (origin.type))
     origin.field = mill_avro_logical_new_field (origin.type, "");
   compiler->effort++;
-  g_array_append_val (compiler->plan->origins[number], origin);
+
+  GArray **origins = &compiler->plan->origins[number];
+
+  if ((*origins)->len == 0)
+    g_array_set_clear_func (*origins = g_array_new (FALSE, FALSE, sizeof origin), clear_origin);
+  g_array_append_val (*origins, origin);
   return origin.field;
 }
 
@@ -63,11 +74,11 @@ finish_into (MillAvroEmitter *emitter, MillAvroRoutine *routine)
   routine->ops = mill_avro_compiler_keep (emitter->compiler, emitter->ops.data);
   routine->depth = emitter->max_depth;
 
-  const MillAvroOp *op = routine->ops;
-  gboolean takes_bytes = FALSE;
-  for (; op->code < MILL_AVRO_OP_END; op++)
-    takes_bytes |= op->code / 4 != MILL_AVRO_SHAPE_FIXED || op->size > 0;
-  routine->is_flat = takes_bytes && op->code == MILL_AVRO_OP_END;
+  for (const MillAvroOp *op = routine->ops; op->code != MILL_AVRO_OP_END; op++)
+    routine->takes_bytes |= op->code < MILL_AVRO_OP_END
+                                ? op->code / 4 != MILL_AVRO_SHAPE_FIXED || op->size > 0
+                                : op->code == MILL_AVRO_OP_UNION || op->code == MILL_AVRO_OP_EACH
+                                      || op->code == MILL_AVRO_OP_EXPAND;
 }
 
 MillAvroRoutine *
@@ -99,8 +110,8 @@ mill_avro_emit_branch (MillAvroEmitter *emitter, const MillAvroType *type, guint
   emitter->branch_name = mill_avro_union_get_branch_name (type, index);
 }
 
-static void
-note_marked (MillAvroEmitter *emitter, guint32 slot)
+void
+mill_avro_emit_note_slot (MillAvroEmitter *emitter, guint32 slot)
 {
   const guint32 pair[] = { emitter->level, slot };
 
@@ -112,7 +123,7 @@ mill_avro_emit_new_slot (MillAvroEmitter *emitter)
 {
   const guint32 slot = emitter->compiler->plan->tables[emitter->level].n_slots++;
 
-  note_marked (emitter, slot);
+  mill_avro_emit_note_slot (emitter, slot);
   return slot;
 }
 
@@ -154,8 +165,8 @@ mill_avro_emit_note_link (MillAvroEmitter *emitter, guint level)
 {
   const guint32 slot = emitter->compiler->plan->tables[level].link_slot;
 
-  note_marked (emitter, slot);
-  note_marked (emitter, slot + 1);
+  mill_avro_emit_note_slot (emitter, slot);
+  mill_avro_emit_note_slot (emitter, slot + 1);
 }
 
 void

@@ -7,11 +7,8 @@
 #include "mill-limits.h"
 #include "mill-message.h"
 
-static void
-clear_origin (gpointer origin)
-{
-  mill_field_free (((MillAvroOrigin *) origin)->field);
-}
+/* Stands for the array of a column until that has an origin. */
+static const GArray no_origins;
 
 static void
 free_rule (gpointer rule)
@@ -33,10 +30,7 @@ new_empty_plan (MillAvroSchema *schema, const MillAvroProjection *projection)
   plan->n_origins = plan->n_columns + projection->n_nodes;
   plan->origins = g_new (GArray *, plan->n_origins);
   for (guint i = 0; i < plan->n_origins; i++)
-    {
-      plan->origins[i] = g_array_new (FALSE, FALSE, sizeof (MillAvroOrigin));
-      g_array_set_clear_func (plan->origins[i], clear_origin);
-    }
+    plan->origins[i] = (GArray *) &no_origins;
 
   plan->tables = g_new0 (MillAvroTable, projection->levels->len);
   for (guint i = 0; i < projection->levels->len; i++)
@@ -54,7 +48,8 @@ void
 mill_avro_plan_free (MillAvroPlan *plan)
 {
   for (guint i = 0; i < plan->n_origins; i++)
-    g_array_unref (plan->origins[i]);
+    if (plan->origins[i]->len > 0)
+      g_array_unref (plan->origins[i]);
   g_free (plan->origins);
   g_free (plan->tables);
   mill_buffer_clear (&plan->constants);
@@ -180,6 +175,21 @@ check_nothing_lost (const MillAvroCompiler *compiler, GError **error)
   return FALSE;
 }
 
+/* Whether a column that may be missing starts with a field that the root lacks. Over files with
+ * many different fields most do, and cost nothing further. */
+static gboolean
+is_plainly_missing (const MillAvroCompiler *compiler, guint column)
+{
+  const MillAvroType *root = compiler->plan->schema->root->declared;
+  const MillAvroPath *path
+      = mill_avro_projection_get_column (compiler->plan->projection, column)->path;
+
+  return compiler->options->allow_missing && !compiler->options->path_flags
+         && root->kind == MILL_AVRO_RECORD && path->n_steps > 0 && path->steps[0].key
+         && !path->steps[0].names_branch
+         && mill_avro_type_find_member (root, path->steps[0].key) < 0;
+}
+
 static void
 compile_root (MillAvroCompiler *compiler)
 {
@@ -188,7 +198,8 @@ compile_root (MillAvroCompiler *compiler)
   g_autoptr (GArray) wants = g_array_new (FALSE, FALSE, sizeof (MillAvroWant));
 
   for (MillAvroWant want = { 0 }; want.column < plan->n_columns; want.column++)
-    g_array_append_val (wants, want);
+    if (!is_plainly_missing (compiler, want.column))
+      g_array_append_val (wants, want);
   if (plan->n_columns > 0
       && mill_avro_projection_get_column (plan->projection, 0)->flags & MILL_AVRO_WHOLE)
     mill_avro_compile_whole (&emitter, plan->schema->root, wants);

@@ -144,8 +144,8 @@ struct _MillAvroRoutine
   const MillAvroTable *table;
   /* How deep it nests without running another. */
   guint32 depth;
-  /* It has only operations on single values, and always takes some bytes. */
-  gboolean is_flat;
+  /* It is sure to. */
+  gboolean takes_bytes;
 };
 
 /* One place where a column's value may stand. A row has at most one of a column's. */
@@ -163,6 +163,8 @@ typedef struct
   const char *branch_name;
   /* Its branch among the tags of its column, or 0. */
   guint8 tag;
+  /* How many columns have its slot, where further branches may mark that too; else 0. */
+  guint n_sharing;
   /* The column that holds it as it is; NULL for the record of a nested column. */
   MillField *field;
 } MillAvroOrigin;

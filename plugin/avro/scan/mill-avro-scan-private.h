@@ -17,16 +17,17 @@ typedef struct
 {
   guint64 branches;
   guint64 values;
-} Doubts;
+} DeferredChecks;
 
-/* The usual forms of a value, with no branch. If is_unusual() then says so, its result and mark do
- * not count. Where an optional value is null, @there is 0 and masks what was read in its place. */
+/* The usual forms of a value, with no branch. If needs_slow_path() then says so, its result and
+ * mark do not count. Where an optional value is null, @there is 0 and masks what was read in its
+ * place. */
 ALWAYS_INLINE gsize
 pass_usual_value (const guint8 *base,
                   const MillAvroOp *op,
                   gsize at,
                   guint32 *row,
-                  Doubts *doubts,
+                  DeferredChecks *checks,
                   const guint code)
 {
   const gboolean is_optional = code & 2, is_marked = code & 1;
@@ -34,21 +35,21 @@ pass_usual_value (const guint8 *base,
   const gsize there = is_optional ? ((branch ^ op->present_byte) >> 1) - 1 : G_MAXSIZE;
   gsize size_bytes = op->size;
 
-  doubts->branches |= branch;
+  checks->branches |= branch;
   if (code / 4 == MILL_AVRO_SHAPE_LONG || code / 4 == MILL_AVRO_SHAPE_INT)
     {
       const guint64 word = mill_avro_load_word (base + start) & there,
                     ends = ~word & MILL_AVRO_MORE_BITS;
       const gsize last_bit = mill_avro_find_first_bit (ends);
 
-      doubts->values |= code / 4 == MILL_AVRO_SHAPE_INT ? word & (ends ^ (ends - 1)) : last_bit;
+      checks->values |= code / 4 == MILL_AVRO_SHAPE_INT ? word & (ends ^ (ends - 1)) : last_bit;
       size_bytes = last_bit / 8 + 1;
     }
   else if (code / 4 == MILL_AVRO_SHAPE_BYTES)
     {
       const gsize length = base[start];
 
-      doubts->values |= length & there;
+      checks->values |= length & there;
       size_bytes = 1 + length / 2;
     }
   else if (code / 4 == MILL_AVRO_SHAPE_SMALL)
@@ -56,8 +57,8 @@ pass_usual_value (const guint8 *base,
       const gsize byte = base[start];
 
       /* The low bit is the byte's own. Those above the byte are set if it has reached the bound. */
-      doubts->values |= (op->bound - (gsize) 1 - byte) & there & ~(gsize) 1;
-      doubts->values |= byte & there;
+      checks->values |= (op->bound - (gsize) 1 - byte) & there & ~(gsize) 1;
+      checks->values |= byte & there;
       size_bytes = 1;
     }
 
@@ -67,7 +68,7 @@ pass_usual_value (const guint8 *base,
 }
 
 ALWAYS_INLINE gboolean
-is_unusual (Doubts doubts, const MillAvroOp *op, const guint code)
+needs_slow_path (DeferredChecks checks, const MillAvroOp *op, const guint code)
 {
   /* A long of over eight bytes. An int past its 32 bits, which end at bit 35 of its bytes. A length
    * that is negative or takes two bytes. */
@@ -76,7 +77,7 @@ is_unusual (Doubts doubts, const MillAvroOp *op, const guint code)
                            : code / 4 == MILL_AVRO_SHAPE_BYTES ? 0x81
                                                                : G_MAXUINT64 << 8 | op->odd_bits;
 
-  return ((doubts.branches & ~(guint64) 2) | (doubts.values & bad_bits)) != 0;
+  return ((checks.branches & ~(guint64) 2) | (checks.values & bad_bits)) != 0;
 }
 
 /* A case for each operation on a single value, in which its code is a constant. */
@@ -117,7 +118,7 @@ mill_avro_scan_add_rows (MillAvroScan *scan, guint level, gsize n_rows)
  * where they were. */
 gboolean mill_avro_portable_lockstep (MillAvroScan *scan, MillAvroScanCursor *lanes, gint64 count);
 
-/* The same source, compiled for BMI2. Only on x86-64. */
-gboolean mill_avro_bmi2_lockstep (MillAvroScan *scan, MillAvroScanCursor *lanes, gint64 count);
+/* The same source, compiled for AVX2. Only on x86-64. */
+gboolean mill_avro_avx2_lockstep (MillAvroScan *scan, MillAvroScanCursor *lanes, gint64 count);
 
 G_END_DECLS

@@ -95,10 +95,10 @@ pass_value (MillAvroScan *scan,
             guint32 *row,
             const guint code)
 {
-  Doubts doubts = { 0 };
-  const gsize next = pass_usual_value (base, op, at, row, &doubts, code);
+  DeferredChecks checks = { 0 };
+  const gsize next = pass_usual_value (base, op, at, row, &checks, code);
 
-  return G_LIKELY (!is_unusual (doubts, op, code))
+  return G_LIKELY (!needs_slow_path (checks, op, code))
              ? next
              : pass_unusual_value (scan, scan->lane, op, at, row);
 }
@@ -603,8 +603,8 @@ mill_avro_scan_init (MillAvroScan *scan, guint n_levels)
   *scan = (MillAvroScan){ .tables = g_new0 (MillBuffer, n_levels), .n_tables = n_levels };
   scan->run_in_lockstep = mill_avro_portable_lockstep;
 #ifdef __x86_64__
-  if (mill_cpu_has_fast_pext ())
-    scan->run_in_lockstep = mill_avro_bmi2_lockstep;
+  if (mill_cpu_has_avx2 ())
+    scan->run_in_lockstep = mill_avro_avx2_lockstep;
 #endif
 }
 

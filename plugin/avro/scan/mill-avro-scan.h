@@ -7,8 +7,9 @@ G_BEGIN_DECLS
 
 /* The first pass of decoding: checks bytes, and marks the wanted values in them. */
 
-/* The zeros before the first segment. An absent value's mark points at them. */
-#define MILL_AVRO_LEAD_BYTES 64
+/* The zeros before the first segment. An absent value's mark points at them, and an idle lane reads
+ * them. */
+#define MILL_AVRO_LEAD_BYTES MILL_AVRO_PADDING_BYTES
 
 /* A block or a message. */
 typedef struct

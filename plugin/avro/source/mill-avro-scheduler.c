@@ -11,7 +11,6 @@
 /* A job's bytes, marks and rows should fit in a core's own cache. It has a multiple of the four
  * blocks that are scanned together, unless they are large. */
 #define JOB_BYTES (192 * 1024)
-#define COMPRESSED_JOB_BYTES (96 * 1024)
 #define MAX_JOB_BYTES (2 * 1024 * 1024)
 #define MAX_JOB_PIECES MILL_BATCH_ROWS
 
@@ -27,6 +26,8 @@ struct _MillAvroScheduler
   MillPool *pool;
   MillAvroWorker *workers;
   guint n_workers;
+  /* JOB_BYTES, or more where a batch has. Of compressed blocks, a job has half. */
+  gsize job_bytes;
 
   MillBatch *input;
   GPtrArray *operands;
@@ -131,6 +132,8 @@ mill_avro_scheduler_new (MillStep *step,
 
   *scheduler = (MillAvroScheduler){ step, decoding, max_block_bytes, cancellable,
                                     .n_workers = mill_step_get_n_threads (step) };
+  scheduler->job_bytes
+      = JOB_BYTES * mill_layout_get_batch_bytes (decoding->layout) / MILL_BATCH_BYTES;
   scheduler->max_waiting = (gint) CLAMP (sysconf (_SC_OPEN_MAX) / 4, 1, G_MAXINT);
   scheduler->workers = g_new0 (MillAvroWorker, scheduler->n_workers);
   scheduler->pool = mill_pool_new (scheduler->n_workers, &funcs, scheduler, cancellable);
@@ -284,7 +287,7 @@ add_block (MillAvroScheduler *scheduler,
       = job->size_bytes >= MAX_JOB_BYTES || n_blocks == MAX_JOB_PIECES
         || avoids_read_ahead (scheduler)
         || (n_blocks % 4 == 0
-            && job->size_bytes >= (container->codec ? COMPRESSED_JOB_BYTES : JOB_BYTES));
+            && job->size_bytes >= scheduler->job_bytes / (container->codec ? 2 : 1));
   return !is_full || submit_blocks (scheduler, container, error);
 }
 
@@ -359,7 +362,7 @@ static gboolean
 submit_if_full (MillAvroScheduler *scheduler, GError **error)
 {
   return (scheduler->job->pieces->len < MAX_JOB_PIECES
-          && scheduler->job->bytes.size_bytes < JOB_BYTES)
+          && scheduler->job->bytes.size_bytes < scheduler->job_bytes)
          || submit (scheduler, error);
 }
 
@@ -405,7 +408,7 @@ mill_avro_scheduler_add_messages (MillAvroScheduler *scheduler,
       const guint max_rows = MIN (n_rows - done, MAX_JOB_PIECES - job->pieces->len);
       const gsize shift = job->bytes.size_bytes - (gsize) offsets[done];
 
-      for (n = 1; n < max_rows && shift + (gsize) offsets[done + n] < JOB_BYTES;)
+      for (n = 1; n < max_rows && shift + (gsize) offsets[done + n] < scheduler->job_bytes;)
         n++;
       mill_buffer_append (&job->bytes, column->data.data + offsets[done],
                           (gsize) (offsets[done + n] - offsets[done]));
