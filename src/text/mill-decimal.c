@@ -118,12 +118,10 @@ init_power (mpz_ptr power, int n_digits)
 }
 
 void
-mill_decimal_clear (MillDecimal *decimal)
+mill_big_integer_free (MillBigInteger *big)
 {
-  if (decimal->big != NULL)
-    mpz_clear (decimal->big->value);
-  g_free (decimal->big);
-  *decimal = (MillDecimal){ 0 };
+  mpz_clear (big->value);
+  g_free (big);
 }
 
 /* From two's complement, whose bytes are in GMP's @order: 1 for big-endian, -1 for little. */
@@ -141,17 +139,20 @@ import_bytes (MillDecimal *decimal, const guint8 *bytes, gsize size_bytes, int o
 void
 mill_decimal_set_bytes (MillDecimal *decimal, const guint8 *bytes, gsize size_bytes, int scale)
 {
-  Magnitude bits = size_bytes > 0 && bytes[0] >= 0x80 ? ~(Magnitude) 0 : 0;
+  const gsize high_bytes = size_bytes > sizeof (guint64) ? size_bytes - sizeof (guint64) : 0;
+  guint64 high = size_bytes > 0 && bytes[0] >= 0x80 ? G_MAXUINT64 : 0, low = high;
 
   decimal->scale = scale;
-  if (size_bytes > sizeof bits)
+  if (size_bytes > sizeof decimal->small)
     {
       import_bytes (decimal, bytes, size_bytes, 1);
       return;
     }
-  for (gsize i = 0; i < size_bytes; i++)
-    bits = bits << 8 | bytes[i];
-  decimal->small = (__int128) bits;
+  for (gsize i = 0; i < high_bytes; i++)
+    high = high << 8 | bytes[i];
+  for (gsize i = high_bytes; i < size_bytes; i++)
+    low = low << 8 | bytes[i];
+  decimal->small = (__int128) ((Magnitude) high << 64 | low);
   decimal->is_big = FALSE;
 }
 

@@ -25,7 +25,16 @@ typedef enum
   MILL_ROUND_HALF_AWAY_FROM_ZERO,
 } MillRounding;
 
-MILL_INTERNAL void mill_decimal_clear (MillDecimal *decimal);
+/* The slow half of mill_decimal_clear(). */
+MILL_INTERNAL void mill_big_integer_free (MillBigInteger *big);
+
+static inline void
+mill_decimal_clear (MillDecimal *decimal)
+{
+  if (G_UNLIKELY (decimal->big != NULL))
+    mill_big_integer_free (decimal->big);
+  *decimal = (MillDecimal){ 0 };
+}
 
 static inline void
 mill_decimal_set_integer (MillDecimal *decimal, gint64 value)
