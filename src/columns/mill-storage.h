@@ -34,4 +34,10 @@ mill_storage_is_fixed_decimal (MillStorage storage)
   return storage == MILL_STORAGE_DECIMAL128 || storage == MILL_STORAGE_DECIMAL256;
 }
 
+static inline gboolean
+mill_storage_counts_nanos (MillStorage storage)
+{
+  return storage == MILL_STORAGE_TIMESTAMP_NANOS || storage == MILL_STORAGE_TIME64_NANOS;
+}
+
 G_END_DECLS
