@@ -24,7 +24,8 @@ DAYS = """
 """
 ROWS = f"""
     select day, year(day) % 2 as half,
-        cast(concat(day, ' ', lpad(unix_date(day) & 15, 2, '0'), ':34:56.000789') as timestamp) as at,
+        cast(concat(day, ' ', lpad(unix_date(day) & 15, 2, '0'), ':34:56.000789') as timestamp)
+            as at,
         cast(concat(day, ' 12:00:00.000001') as timestamp_ntz) as local,
         named_struct('days', array(day)) as deep
     from ({DAYS})

@@ -147,7 +147,7 @@ add_number (List *list, const MillAvroOrigin *origin, guint32 mark)
   const guint8 *at = origin->type ? list->scan->base + mark : NULL;
   gint64 integer;
 
-  if (origin->field->type == MILL_ROW_NUMBER)
+  if (origin->type && origin->field->type == MILL_ROW_NUMBER)
     {
       const double value = mill_avro_value_take_real (origin->type, &at);
 
@@ -239,10 +239,10 @@ collect (List *list, guint parent, const guint32 *row)
         check_text (list, marks + at);
       if (number != list->column->value_level)
         collect (list, number, marks + at);
-      else if (list->elements)
-        g_array_append_val (list->elements, at);
-      else
+      else if (list->out && list->field)
         add_element (list, marks + at);
+      else
+        g_array_append_val (list->elements, at);
     }
   return link[0] != 0;
 }
