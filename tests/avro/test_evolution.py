@@ -1,5 +1,10 @@
 """Files with different schemas, read together with no reader's schema."""
 
+import signal
+import subprocess
+import time
+from pathlib import Path
+
 import pytest
 from avro_bytes import enum, record
 from messages import assert_holds
@@ -85,3 +90,35 @@ def test_types_that_meet_only_as_string_are_named(lab):
 
 def test_a_value_that_another_files_type_cannot_hold(lab):
     assert_holds(lab.error(shared("cases/millis-then-nanos")), "1.avro", "2.avro")
+
+
+def unfolding(depth, doc):
+    """A short schema in which the path x.x.x... has 2 to the `depth` routes."""
+    kinds = [record("A0", x="int"), record("B0", x="int")]
+    for level in range(1, depth):
+        kinds = [
+            record(f"A{level}", x=kinds),
+            record(f"B{level}", x=[f"A{level - 1}", f"B{level - 1}"]),
+        ]
+    return {**record(x=kinds), "doc": doc}
+
+
+def get_busy_ticks(process):
+    return int(Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11])
+
+
+@pytest.mark.parametrize("words", [["fields"], ["read", "--field=x" + ".x" * 18]])
+def test_a_signal_ends_the_work_on_schemas(lab, words):
+    """Left alone, that work would take many minutes."""
+    for number in range(500):
+        lab.file(unfolding(18, str(number)), name=f"t/{number}.avro")
+    with subprocess.Popen(
+        ["rowmill", *words, lab.folder / "t"], stdout=subprocess.DEVNULL
+    ) as process:
+        try:
+            while process.poll() is None and get_busy_ticks(process) < 30:
+                time.sleep(0.02)
+            process.terminate()
+            assert process.wait(30) == -signal.SIGTERM
+        finally:
+            process.kill()

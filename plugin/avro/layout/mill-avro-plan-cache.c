@@ -10,6 +10,9 @@
 /* What a program takes for each column, on the scale on which a schema counts as its text. */
 #define COLUMN_BYTES 64
 
+/* The files of a partition come together, so few of their programs are worth keeping. */
+#define PARTITION_BYTES (MILL_AVRO_CACHE_BYTES / 64)
+
 struct _MillAvroPlanCache
 {
   const MillAvroOutputLayout *output;
@@ -126,7 +129,8 @@ mill_avro_plan_cache_get (MillAvroPlanCache *plans,
 
   if (!program && (program = new_program (plans, writer, reader, partition, error)))
     mill_avro_cache_add (plans->programs, key->data, key->size_bytes, program,
-                         writer->text_bytes + (reader ? reader->text_bytes : 0)
+                         (partition ? PARTITION_BYTES : 0) + writer->text_bytes
+                             + (reader ? reader->text_bytes : 0)
                              + (gsize) COLUMN_BYTES * plans->output->projection->n_outputs);
   return program;
 }
