@@ -181,3 +181,25 @@ def test_unions_without_wrappers_do_not_take_exponential_time(lab):
     text = '{"next": ' * 60 + "null" + ', "b": 1}' * 59 + ', "a": 2}'
     result = read(lab, schema, text, "a", status=1, timeout=60)
     assert_holds(result.err, "unwrapped unions", "limit")
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_large_file_reads_alike_on_several_threads(lab, line_end):
+    """Threads guess that each line is a datum. Here some lines only look like one."""
+    schema = record("Node", n="int", kids=array("Node"))
+    rows = [{"n": n, "kids": []} for n in range(60_000)]
+    lines = [json.dumps(each) for each in rows]
+    rows[20_000]["kids"] = [{"n": -1, "kids": []}] * 15_000
+    kids = f"{line_end},{line_end}".join(map(json.dumps, rows[20_000]["kids"]))
+    lines[20_000] = f'{{"n": 20000, "kids": [{line_end}{kids}{line_end}]}}'
+    lines[30_000] = '{"kids": [], "n": 30000}'
+    lines[40_000] += line_end
+    lines[50_000] = '{"n": "x", "kids": []}'
+    text = line_end.join(lines)
+
+    result = read(lab, schema, text, "--on-error=skip", "--source-info", "--threads=3")
+    assert [(row["n"], row["kids"], row["record_number"]) for row in result.rows] == [
+        (row["n"], row["kids"], row["n"]) for row in rows if row["n"] != 50_000
+    ]
+    line = text[: text.index('"x"')].count("\n") + 1
+    assert f"line {line}, column 7" in result.err

@@ -15,6 +15,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "avro"))
 
+import growth  # noqa: E402
 import report  # noqa: E402
 from jobs import JOBS, RESULTS, Job  # noqa: E402
 from readers import FLOOR, READERS, ROWMILL, Failure, Peer  # noqa: E402
@@ -185,6 +186,7 @@ def parse_arguments():
     add("--all", action="store_true", help="every job and every peer, in about eight minutes")
     add("--jobs", type=names_of(jobs), metavar="A,B", help=f"some of: {', '.join(jobs)}")
     add("--peers", type=names_of(peers), metavar="A,B", help=f"some of: {', '.join(peers)}")
+    add("--growth", action="store_true", help="also how time grows with the size of some jobs")
     add("--scale", type=float, default=1, help="the size of the inputs (default: 1)")
     add("--runs", type=int, default=5, help="the most runs of a reader on a job (default: 5)")
     add(
@@ -215,7 +217,7 @@ def main():
     flat = [cell for cell in able(ours) if cell.job.name == "flat"]
     large = peak_at_ten_times(flat[-1]) if flat else None
 
-    text = report.markdown(cells, large)
+    text = report.markdown(cells, large, growth.rows() if arguments.growth or arguments.all else [])
     print(text)
     (RESULTS / "results.md").write_text(text)
     arguments.chart.write_text(report.chart(cells))

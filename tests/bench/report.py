@@ -101,7 +101,18 @@ def method(cells):
     return "\n".join(lines)
 
 
-def markdown(cells, large):
+def growth_table(rows):
+    head = ["Job", "size", "seconds", "at ten times the size", "ratio"]
+    return table(
+        head,
+        [
+            [title, f"{size:,}", f"{small:.3f}", f"{large:.3f}", f"{large / small:.1f}×"]
+            for title, size, small, large in rows
+        ],
+    )
+
+
+def markdown(cells, large, growth):
     """`large` is Rowmill's cell for an input of ten times the size, or None."""
     parts = ["Seconds on one core, as medians:", speed_table(cells, 1)]
     if by_job(cells, 2):
@@ -112,6 +123,8 @@ def markdown(cells, large):
             f"Rowmill's peak in MB on {job_text(large)}, with `--threads {large.n_threads}`:"
             f" {memory_text(large)}."
         )
+    if growth:
+        parts += ["Growth, on one core:", growth_table(growth)]
     parts += [notes([*cells, large] if large else cells), method(cells)]
     return "\n\n".join(filter(None, parts)) + "\n"
 

@@ -265,7 +265,7 @@ gsize
 mill_avro_output_measure (MillAvroOutput *output, const MillAvroScan *scan, gsize longest_bytes)
 {
   const MillField *field = output->field;
-  gsize size_bytes = 16;
+  gsize size_bytes = MAX (mill_storage_get_width_bytes (field->storage), sizeof (gint32)) + 1;
 
   if (mill_storage_has_offsets (field->storage))
     return size_bytes + MAX (MAX (longest_bytes, output->text_bytes), 64);

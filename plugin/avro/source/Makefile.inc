@@ -17,6 +17,8 @@ plugin_avro_libread_la_SOURCES += \
 	%D%/mill-avro-framing.h \
 	%D%/mill-avro-job.c \
 	%D%/mill-avro-job.h \
+	%D%/mill-avro-json-ahead.c \
+	%D%/mill-avro-json-ahead.h \
 	%D%/mill-avro-message-source.c \
 	%D%/mill-avro-options.c \
 	%D%/mill-avro-options.h \

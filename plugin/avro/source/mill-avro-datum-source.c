@@ -6,6 +6,7 @@
 
 #include "mill-avro-datums.h"
 #include "mill-avro-files.h"
+#include "mill-avro-json-ahead.h"
 #include "mill-fail.h"
 #include "mill-limits.h"
 
@@ -151,6 +152,89 @@ read_binary (MillAvroSource *source,
   return FALSE;
 }
 
+typedef struct
+{
+  MillAvroSource *source;
+  const MillAvroFile *file;
+  MillAvroDatums *datums;
+  const MillAvroWriter *writer;
+  gboolean has_ended;
+} JsonFile;
+
+static gboolean
+add_json_datum (const JsonFile *json, guint64 number, guint64 line, GError **error)
+{
+  MillAvroPiece piece = { { .input_row = json->file->row },
+                          MILL_AVRO_PIECE_JSON_DATUM,
+                          json->writer->program,
+                          number,
+                          (gint64) line };
+
+  return add_datum (json->source, json->datums, &piece, error);
+}
+
+/* Reads datum by datum, until one ends at @offset or after it. */
+static gboolean
+read_json_to (JsonFile *json, gint64 offset, GError **error)
+{
+  MillAvroSource *source = json->source;
+  MillAvroDatums *datums = json->datums;
+  const char *name = get_name (datums);
+
+  while (!json->has_ended && datums->offset < offset)
+    {
+      g_autoptr (GError) failure = NULL;
+      MillBuffer *out = mill_avro_scheduler_begin_record (source->scheduler, name, error);
+
+      if (!out)
+        return FALSE;
+      if (mill_avro_datums_read_json (datums, json->writer->schema->root, out, &failure))
+        {
+          if (!add_json_datum (json, datums->number, datums->line, error))
+            return FALSE;
+          continue;
+        }
+      if ((json->has_ended = !g_error_matches (failure, MILL_ERROR, MILL_ERROR_DATA)))
+        return !failure
+               || mill_avro_source_report_fault (source, json->file->row,
+                                                 g_steal_pointer (&failure), error);
+      mill_fail_at (&failure, name);
+      if (!mill_avro_scheduler_add_damage (source->scheduler, failure->message, json->file->row, 1,
+                                           error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+take_json_run (const MillAvroJsonRun *run, gpointer user_data, GError **error)
+{
+  JsonFile *json = user_data;
+  MillAvroDatums *datums = json->datums;
+
+  if (!read_json_to (json, run->start, error))
+    return FALSE;
+  if (json->has_ended || datums->offset != run->start)
+    return TRUE;
+
+  for (guint i = 0, start = 0; i < run->ends->len; i++)
+    {
+      MillBuffer *out
+          = mill_avro_scheduler_begin_record (json->source->scheduler, get_name (datums), error);
+      const guint32 end = g_array_index (run->ends, guint32, i);
+
+      if (!out)
+        return FALSE;
+      mill_buffer_append (out, run->bytes.data + start, end - start);
+      start = end;
+      if (!add_json_datum (json, ++datums->number, ++datums->next_line, error))
+        return FALSE;
+    }
+  datums->offset = run->end;
+  datums->line_offset = run->line_offset;
+  return TRUE;
+}
+
 static gboolean
 read_json (MillAvroSource *source,
            const MillAvroFile *file,
@@ -158,32 +242,13 @@ read_json (MillAvroSource *source,
            const MillAvroWriter *writer,
            GError **error)
 {
-  const char *name = get_name (datums);
+  JsonFile json = { source, file, datums, writer };
 
   datums->json = (MillAvroJsonEncoder){ source->json.style, source->json.options };
-  for (MillBuffer *out; (out = mill_avro_scheduler_begin_record (source->scheduler, name, error));)
-    {
-      g_autoptr (GError) failure = NULL;
-      const gboolean has_datum
-          = mill_avro_datums_read_json (datums, writer->schema->root, out, &failure);
-      MillAvroPiece piece = { { .input_row = file->row },
-                              MILL_AVRO_PIECE_JSON_DATUM,
-                              writer->program,
-                              datums->number,
-                              (gint64) datums->line };
-
-      if (!has_datum && !failure)
-        return TRUE;
-      if (failure && !g_error_matches (failure, MILL_ERROR, MILL_ERROR_DATA))
-        return mill_avro_source_report_fault (source, file->row, g_steal_pointer (&failure), error);
-      if (failure)
-        mill_fail_at (&failure, name);
-      if (!(failure ? mill_avro_scheduler_add_damage (source->scheduler, failure->message,
-                                                      file->row, 1, error)
-                    : add_datum (source, datums, &piece, error)))
-        break;
-    }
-  return FALSE;
+  return mill_avro_json_read_ahead (datums->window.source, writer->schema->root, &source->json,
+                                    mill_step_get_n_threads (source->step), take_json_run, &json,
+                                    source->cancellable, error)
+         && read_json_to (&json, G_MAXINT64, error);
 }
 
 static gboolean

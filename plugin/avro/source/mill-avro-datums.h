@@ -19,8 +19,6 @@ typedef struct
   guint64 line;
   /* The caller sets its style and options. */
   MillAvroJsonEncoder json;
-
-  /*< private >*/
   /* The start of the line that @offset is in, or of what is kept of it; and its number. */
   gint64 line_offset;
   guint64 next_line;
