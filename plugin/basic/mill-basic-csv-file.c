@@ -208,14 +208,14 @@ find_fault (MillCsvFile *self, const MillCsvRecord *record)
       return g_strdup_printf (
           !self->has_sound_row
               ? _ (
-                  "value %u, %s, lies beyond the last column, %u; check “separator”, and set “skip-lines” if a title comes first")
+                  "value %u, %s, lies beyond the last column, %u; check `separator`, and set skip-lines if a title comes first")
               : _ (
                   "value %u, %s, lies beyond the last column, %u; a value that holds the separator needs quotes"),
           n_filled, quoted, self->width);
     }
   if (record->n_cells < self->width && n_filled > 0 && !self->options->allows_short_rows)
     return g_strdup_printf (
-        _ ("the line ends after column %u of %u; set “allow-short-rows” to read the rest as null"),
+        _ ("the line ends after column %u of %u; set allow-short-rows to read the rest as null"),
         record->n_cells, self->width);
   return NULL;
 }

@@ -120,7 +120,7 @@ fail_on_missing (GStrv names, const char *wanted, gboolean has_match, GError **e
   else
     g_set_error (
         error, MILL_ERROR, MILL_ERROR_DATA,
-        _ ("the header has no column %s, only %s; check “separator”, and set “skip-lines” if a title comes first"),
+        _ ("the header has no column %s, only %s; check `separator`, and set skip-lines if a title comes first"),
         quoted, shown);
   return FALSE;
 }
@@ -189,7 +189,7 @@ mill_csv_header_match (const MillCsvRecord *first,
       else if (g_ascii_string_to_unsigned (column, 10, 1, MILL_LIMIT_COLUMNS, &place, NULL))
         cells[line] = (guint) place - 1;
       else
-        return mill_fail (error, _ ("fields: line %u: with no header, “column” is a number from 1"),
+        return mill_fail (error, _ ("fields: line %u: with no header, `column` is a number from 1"),
                           line + 1);
     }
   return match == MILL_CSV_BY_POSITION

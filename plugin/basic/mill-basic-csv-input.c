@@ -146,13 +146,13 @@ check (MillStep *step, GError **error)
     return FALSE;
 
   if (dialect->separator != 0 && dialect->separator == dialect->enclosure)
-    fault = _ ("“separator” and “enclosure” must differ");
+    fault = _ ("`separator` and `enclosure` must differ");
   else if (has_field == (self->source[0] != NULL))
-    fault = _ ("set either “source” or “source-field”");
+    fault = _ ("set either `source` or source-field");
   else if (has_field && !mill_step_has_input (step))
-    fault = _ ("“source-field” needs a hop that leads to this step");
+    fault = _ ("source-field needs a hop that leads to this step");
   else if (!has_field && mill_step_has_input (step))
-    fault = _ ("a hop leads to this step, so it needs “source-field” in the place of “source”");
+    fault = _ ("a hop leads to this step, so it needs source-field in the place of `source`");
   return fault == NULL || mill_fail (error, "%s", fault);
 }
 
@@ -296,7 +296,7 @@ emit_batch (MillCsvInput *self, GCancellable *cancellable, GError **error)
               fault->column == NULL
                   ? "%s"
                   : _ (
-                      "%s; for another spelling set the field’s “format”, “decimal” or “grouping”; for bad rows add an error hop, or set “field-error” to null"),
+                      "%s; for another spelling set the field’s `format`, `decimal` or `grouping`; for bad rows add an error hop, or set field-error to `null`"),
               reason);
           return FALSE;
         }

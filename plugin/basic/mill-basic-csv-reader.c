@@ -308,7 +308,7 @@ choose_separator (MillCsvReader *reader, const Line *line, GError **error)
       g_autofree char *second = mill_message_quote ((const char *) &rival, 1);
 
       g_set_error (error, MILL_ERROR, MILL_ERROR_DATA,
-                   _ ("%s: line %lld could be separated by %s or by %s; set “separator”"),
+                   _ ("%s: line %lld could be separated by %s or by %s; set `separator`"),
                    mill_csv_reader_get_name (reader), (long long) reader->n_lines, first, second);
       return FALSE;
     }

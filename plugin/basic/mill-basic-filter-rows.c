@@ -44,11 +44,17 @@ static const char *const test_choices[] = {
 
 static const MillSetting condition_columns[] = {
   { "join", N_ ("Join"), N_ ("How this line joins the one before; “and” binds before “or”."),
-    MILL_SETTING_CHOICE, .choices = join_choices },
+    MILL_SETTING_CHOICE, .choices = join_choices,
+    .choice_labels
+    = (const char *const[]){ N_ ("and"), N_ ("or"), N_ ("either but not both"), NULL } },
   { "open", N_ ("Open"), N_ ("Any opening brackets and “not” before the test, such as “not (”.") },
   { "field", N_ ("Field"), N_ ("The incoming field to test."), .flags = MILL_SETTING_FIELD_NAME },
   { "test", N_ ("Test"), N_ ("What is asked of the field."), MILL_SETTING_CHOICE,
-    .choices = test_choices },
+    .choices = test_choices,
+    .choice_labels
+    = (const char *const[]){ "=", "≠", "<", "≤", ">", "≥", N_ ("is one of"), N_ ("contains"),
+                             N_ ("starts with"), N_ ("ends with"), N_ ("matches"), N_ ("is like"),
+                             N_ ("is null"), N_ ("is not null"), N_ ("always"), NULL } },
   { "value", N_ ("Value"), N_ ("The value to compare with; for “in”, several between commas.") },
   { "value-field", N_ ("Value field"), N_ ("The incoming field to compare with."),
     .flags = MILL_SETTING_FIELD_NAME },
@@ -247,9 +253,9 @@ new_condition (MillFilterRows *self,
   if (spec.test >= MILL_TEST_IS_NULL && (*value != '\0' || *other != '\0'))
     mill_fail (error, _ ("this test takes no value"));
   else if (*value != '\0' && *other != '\0')
-    mill_fail (error, _ ("set either “value” or “value-field”"));
+    mill_fail (error, _ ("set either `value` or value-field"));
   else if (spec.test == MILL_TEST_IN && *other != '\0')
-    mill_fail (error, _ ("the test “in” takes its list from “value”"));
+    mill_fail (error, _ ("the test “in” takes its list from `value`"));
   else if ((spec.test == MILL_TEST_ALWAYS
             || (spec.left = add_operand (self, input, name, fields, error)) >= 0)
            && (*other == '\0'

@@ -70,7 +70,8 @@ static const MillSetting settings[] = {
   { "subfolders", N_ ("Subfolders"), N_ ("Look in the folders below every location."),
     MILL_SETTING_BOOLEAN, AT (subfolders) },
   { "kind", N_ ("Kind"), N_ ("Whether files, folders or both are listed."), MILL_SETTING_CHOICE,
-    AT (kind), .choices = kind_choices },
+    AT (kind), .choices = kind_choices,
+    .choice_labels = (const char *const[]){ N_ ("Files"), N_ ("Folders"), N_ ("Both"), NULL } },
   { "hidden", N_ ("Hidden names"),
     N_ ("Also list a folder’s names that start with a point or an underscore."),
     MILL_SETTING_BOOLEAN, AT (hidden) },
@@ -338,11 +339,11 @@ check (MillStep *step, GError **error)
   const char *fault = NULL;
 
   if (has_field == (mill_table_get_n_lines (self->files) > 0))
-    fault = _ ("set either “files” or “location-field”");
+    fault = _ ("set either `files` or location-field");
   else if (has_field != mill_step_has_input (step))
-    fault = _ ("“location-field” and a hop that leads to this step need each other");
+    fault = _ ("location-field and a hop that leads to this step need each other");
   else if (!has_field && (*self->field_names[1] != '\0' || *self->field_names[2] != '\0'))
-    fault = _ ("“include-field” and “exclude-field” need “location-field”");
+    fault = _ ("include-field and exclude-field need location-field");
   if (fault != NULL)
     return mill_fail (error, "%s", fault);
 
@@ -401,7 +402,7 @@ produce (MillStep *step, GCancellable *cancellable, GError **error)
 
           g_set_error (
               error, MILL_ERROR, MILL_ERROR_FAILED,
-              _ ("files: line %u: nothing was found at %s; set “optional” if that is no fault"),
+              _ ("files: line %u: nothing was found at %s; set `optional` if that is no fault"),
               line + 1, name);
           return FALSE;
         }

@@ -24,13 +24,17 @@ G_BEGIN_DECLS
 
 #define MILL_BASIC_TRIM_COLUMN \
   { "trim", N_("Trim"), N_("Where a String loses its spaces, even inside quotes."), \
-    MILL_SETTING_CHOICE, .choices = (const char *const[]){ "none", "left", "right", "both", NULL } }
+    MILL_SETTING_CHOICE, .choices = (const char *const[]){ "none", "left", "right", "both", NULL }, \
+    .choice_labels = (const char *const[]){ N_("Nowhere"), N_("On the left"), N_("On the right"), \
+                                            N_("On both sides"), NULL } }
 
 /* The setting for a MillBasicFieldError. */
 #define MILL_BASIC_FIELD_ERROR_SETTING(offset) \
   { "field-error", N_("Values that do not convert"), \
     N_("What becomes of a value that does not convert, or of its row."), MILL_SETTING_CHOICE, \
-    offset, .choices = (const char *const[]){ "fail", "null", "skip", NULL } }
+    offset, .choices = (const char *const[]){ "fail", "null", "skip", NULL }, \
+    .choice_labels = (const char *const[]){ N_("Fail the run"), N_("Make them null"), \
+                                            N_("Skip their rows"), NULL } }
 /* clang-format on */
 
 typedef enum

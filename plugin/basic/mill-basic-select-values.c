@@ -50,7 +50,9 @@ static const MillSetting settings[] = {
     .columns = field_columns },
   { "others", N_ ("Other fields"),
     N_ ("Whether fields that are not listed are dropped, kept with all fields in their order, or appended."),
-    MILL_SETTING_CHOICE, G_STRUCT_OFFSET (MillSelectValues, others), .choices = others_choices },
+    MILL_SETTING_CHOICE, G_STRUCT_OFFSET (MillSelectValues, others), .choices = others_choices,
+    .choice_labels = (const char *const[]){ N_ ("Drop them"), N_ ("Keep them in place"),
+                                            N_ ("Append them"), NULL } },
   { "remove", N_ ("Remove"), N_ ("The incoming fields to leave out."), MILL_SETTING_LIST,
     G_STRUCT_OFFSET (MillSelectValues, remove), MILL_SETTING_FIELD_NAME },
   MILL_BASIC_FIELD_ERROR_SETTING (G_STRUCT_OFFSET (MillSelectValues, field_error)),
@@ -269,7 +271,7 @@ process (MillStep *step, MillBatch *batch, GCancellable *cancellable, GError **e
 
           g_set_error (
               error, MILL_ERROR, MILL_ERROR_DATA,
-              _ ("row %llu, column %s: %s; with the step’s field-error set to null, such a value becomes null"),
+              _ ("row %llu, column %s: %s; with the step’s field-error set to `null`, such a value becomes null"),
               (unsigned long long) self->n_rows + fault->row + 1, column, fault->reason);
           return FALSE;
         }

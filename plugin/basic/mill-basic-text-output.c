@@ -40,6 +40,7 @@ G_DEFINE_FINAL_TYPE (MillTextOutput, mill_text_output, MILL_TYPE_OUTPUT_STEP)
 
 #define AT(member) G_STRUCT_OFFSET (MillTextOutput, member)
 #define CHOICES(...) .choices = ((const char *const[]){ __VA_ARGS__, NULL })
+#define LABELS(...) .choice_labels = ((const char *const[]){ __VA_ARGS__, NULL })
 
 static const MillSetting field_columns[] = {
   { "name", N_ ("Name"), N_ ("The incoming field."), .flags = MILL_SETTING_FIELD_NAME },
@@ -54,7 +55,8 @@ static const MillSetting field_columns[] = {
 static const MillSetting settings[] = {
   MILL_OUTPUT_STEP_FILE,
   { "format", N_ ("Format"), N_ ("The kind of text."), MILL_SETTING_CHOICE, AT (style.format),
-    CHOICES ("csv", "tsv", "jsonl", "table", "lines") },
+    CHOICES ("csv", "tsv", "jsonl", "table", "lines"),
+    LABELS ("CSV", "TSV", N_ ("JSON Lines"), N_ ("Aligned table"), N_ ("Bare lines")) },
   { "header", N_ ("Header"), N_ ("The first line names the columns."), MILL_SETTING_BOOLEAN,
     AT (header), .initial = "true" },
   { "separator", N_ ("Separator"), N_ ("The text between the values of CSV, or “tab”."),
@@ -62,14 +64,16 @@ static const MillSetting settings[] = {
   { "enclosure", N_ ("Enclosure"), N_ ("The quote around values, or empty for none."),
     MILL_SETTING_TEXT, AT (enclosure), .initial = "\"" },
   { "enclose", N_ ("Enclose"), N_ ("Which values of CSV get the enclosure."), MILL_SETTING_CHOICE,
-    AT (style.enclose), CHOICES ("needed", "strings", "all") },
+    AT (style.enclose), CHOICES ("needed", "strings", "all"),
+    LABELS (N_ ("Where needed"), N_ ("All Strings"), N_ ("All values")) },
   { "null-text", N_ ("Null text"), N_ ("What is written for a null."), MILL_SETTING_TEXT,
     AT (null_text) },
   { "for-spreadsheet", N_ ("For a spreadsheet"),
     N_ ("Keep text that starts with =, +, - or @ from being taken for a formula."),
     MILL_SETTING_BOOLEAN, AT (style.for_spreadsheet) },
   { "line-end", N_ ("Line end"), N_ ("What ends each line."), MILL_SETTING_CHOICE, AT (line_end),
-    CHOICES ("lf", "crlf", "cr", "none") },
+    CHOICES ("lf", "crlf", "cr", "none"),
+    LABELS (N_ ("LF (Unix)"), N_ ("CR LF (Windows)"), "CR", N_ ("None")) },
   { "encoding", N_ ("Encoding"), N_ ("The encoding of the text, such as windows-1252."),
     MILL_SETTING_TEXT, AT (encoding), .initial = "UTF-8" },
   { "byte-order-mark", N_ ("Byte-order mark"),
@@ -115,12 +119,12 @@ find_clash (const MillTextOutput *self)
   if (style->format != MILL_WRITER_CSV
       && (!g_str_equal (style->separator, ",") || !g_str_equal (style->enclosure, "\"")
           || style->enclose != MILL_ENCLOSE_NEEDED || self->is_pdi))
-    return _ ("“separator”, “enclosure” and “enclose” go only with the format csv");
+    return _ ("`separator`, “enclosure” and “enclose” go only with the format csv");
   if (style->format != MILL_WRITER_CSV && style->format != MILL_WRITER_TSV
       && style->for_spreadsheet)
-    return _ ("“for-spreadsheet” goes only with the formats csv and tsv");
+    return _ ("for-spreadsheet goes only with the formats csv and tsv");
   if (*style->enclosure != '\0' && g_str_equal (style->separator, style->enclosure))
-    return _ ("“separator” and “enclosure” must differ");
+    return _ ("`separator` and “enclosure” must differ");
   return NULL;
 }
 

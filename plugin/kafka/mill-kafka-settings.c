@@ -65,7 +65,9 @@ static const MillSetting settings[] = {
     AT (checkpoint_messages) },
   { "on-gap", N_ ("On a gap"),
     N_ ("What it does to the run if messages were deleted unread, or the group’s offsets have expired."),
-    MILL_SETTING_CHOICE, AT (on_gap), .choices = WORDS ("fail", "skip") },
+    MILL_SETTING_CHOICE, AT (on_gap), .choices = WORDS ("fail", "skip"),
+    .choice_labels
+    = (const char *const[]){ N_ ("Fail the run"), N_ ("Skip and report it"), NULL } },
   { "timeout", N_ ("Time-out"), N_ ("How many milliseconds to keep trying while brokers are down."),
     MILL_SETTING_INTEGER, AT (timeout_ms), .initial = "30000", .minimum = 100,
     .maximum = G_MAXINT },

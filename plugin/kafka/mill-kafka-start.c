@@ -166,7 +166,7 @@ report_gap (MillKafkaClient *client,
     mill_step_warn (client->step, "%s", gap);
   else
     g_set_error (error, MILL_ERROR, MILL_ERROR_FAILED,
-                 _ ("%s; with on-gap set to skip, reading goes on at its earliest message"), gap);
+                 _ ("%s; with on-gap set to `skip`, reading goes on at its earliest message"), gap);
   return skips;
 }
 
@@ -212,7 +212,7 @@ mill_kafka_start_report_expiry (MillKafkaClient *client,
   else
     g_set_error (
         error, MILL_ERROR, MILL_ERROR_FAILED,
-        _ ("%s. To go on, set start to where those files end and on-gap to skip, or move them away"),
+        _ ("%s. To go on, set `start` to where those files end and on-gap to `skip`, or move them away"),
         gap);
   return skips;
 }

@@ -473,7 +473,7 @@ char *
 mill_converter_advise_null (const char *reason)
 {
   return g_strdup_printf (
-      _ ("%s; with field-error set to null (--field-error=null), such a value becomes null"),
+      _ ("%s; with field-error set to `null` (--field-error=null), such a value becomes null"),
       reason);
 }
 

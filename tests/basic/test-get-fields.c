@@ -95,7 +95,7 @@ test_title (void)
 {
   g_autofree char *message = get_fields ("Sales\na,b\n1,2\n", "Read");
 
-  g_assert_true (g_pattern_match_simple ("*line 2*“skip-lines”*", message));
+  g_assert_true (g_pattern_match_simple ("*line 2*skip-lines*", message));
 }
 
 static void

@@ -122,7 +122,7 @@ def test_rows_with_no_values_are_reported_or_kept(tmp_path):
         ('id,city,sum\n1,"a" b,1\n2,"c",2\n', "line 2: text follows a closing quote"),
         (CLEAN.encode("cp1252"), "is not UTF-8; set “encoding”"),
         (CLEAN.encode("utf-16"), "is not UTF-8; set “encoding”"),
-        ("Sales\n" + CLEAN, "“skip-lines”"),
+        ("Sales\n" + CLEAN, "skip-lines"),
         ("id,citty,sum\n", "line 1: the header has no column “city”; the nearest is “citty”"),
         ("id,sum\n", "the header has no column “city”, only “id | sum”\n"),
         ('id,city,sum\n1,a,"1,5"\n', "“1,5” is not a Number; for another spelling set"),
@@ -138,7 +138,7 @@ def test_a_fault_is_placed_and_named(tmp_path, data, message):
     [
         ({"separator": "::"}, "separator: it must be one ASCII character"),
         ({"encoding": "runes"}, "“runes” is not a known encoding"),
-        ({"source": []}, "set either “source” or “source-field”"),
+        ({"source": []}, "set either `source` or source-field"),
         ({"fields": [{"type": "Date"}]}, "fields: line 1 has no name"),
     ],
 )
@@ -147,7 +147,7 @@ def test_bad_settings(tmp_path, settings, message):
 
 
 def test_lines_above_the_header_are_named_as_the_cause(tmp_path):
-    assert "“skip-lines”" in read(tmp_path, "# one\n# two\n" + CLEAN, status=1).err
+    assert "skip-lines" in read(tmp_path, "# one\n# two\n" + CLEAN, status=1).err
 
 
 def test_text_that_its_encoding_does_not_allow(tmp_path):

@@ -179,7 +179,7 @@ def test_values_that_their_arrow_type_forbids(rowmill, tmp_path, kind, good, bad
         assert with_pyarrow(rowmill.read(path, field_error="null")) == [(None,)] * len(bad) + kept
     with pytest.warns(rowmill.DataWarning, match="left out"):
         assert with_pyarrow(rowmill.read(path, field_error="skip")) == kept
-    with pytest.raises(ValueError, match="n: .* is out of the range.*field-error set to null"):
+    with pytest.raises(ValueError, match="n: .* is out of the range.*field-error set to `null`"):
         with_pyarrow(rowmill.read(path))
     assert (None,) not in with_pyarrow(rowmill.read(path, ["n:String=n"]))
 

@@ -90,7 +90,7 @@ def test_a_fault_in_plain_style(lab, kind, text, words):
 )
 def test_with_no_style_a_decimal_that_looks_plain_is_an_error(lab, kind, text):
     schema, datum = record(v=kind), f'{{"v": {text}}}\n'
-    assert "datum-style to plain" in convert(lab, schema, datum, status=1).err
+    assert "datum-style to `plain`" in convert(lab, schema, datum, status=1).err
     assert text.strip("{}").split()[-1] in convert(lab, schema, datum, "--datum-style=avro").out
 
 
@@ -110,7 +110,7 @@ def test_with_no_style_a_decimal_may_fill_its_precision(lab, unscaled):
     ],
 )
 def test_other_plain_values_point_to_the_style(lab, kind, text):
-    assert "datum-style to plain" in convert(lab, kind, text, status=1).err
+    assert "datum-style to `plain`" in convert(lab, kind, text, status=1).err
 
 
 def test_a_timestamp_with_no_offset_is_in_the_runs_zone(lab):

@@ -178,7 +178,7 @@ fail_plain_decimal (Walk *walk, const MillAvroType *type, Node *node)
 
   return mill_avro_json_walk_fail (
       walk, node,
-      _ ("%s is unlikely to be the bytes of a %s, which is what Avro’s JSON encoding has; set datum-style to plain if it is the number’s text, or else to avro"),
+      _ ("%s is unlikely to be the bytes of a %s, which is what Avro’s JSON encoding has; set datum-style to `plain` if it is the number’s text, or else to `avro`"),
       found, name);
 }
 

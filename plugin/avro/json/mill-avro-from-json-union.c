@@ -74,7 +74,7 @@ fail_union (Walk *walk, const MillAvroType *type, Node *node, gboolean is_ambigu
   if (has_logical && mill_avro_json_walk_get_style (walk) == MILL_AVRO_DATUM_STYLE_NONE)
     return mill_avro_json_walk_fail (
         walk, node,
-        _ ("%s fits no branch of the union; expected one of %s. If the data is plain JSON, set datum-style to plain"),
+        _ ("%s fits no branch of the union; expected one of %s. If the data is plain JSON, set datum-style to `plain`"),
         found, wrappers->str);
   return mill_avro_json_walk_fail (
       walk, node, _ ("%s fits no branch of the union; expected one of %s"), found, wrappers->str);

@@ -42,7 +42,7 @@ mill_avro_json_walk_fail_type (Walk *walk, const MillAvroType *type, Node *node)
       && type->logical != MILL_AVRO_PLAIN && type->logical != MILL_AVRO_TEXT)
     return mill_avro_json_walk_fail (
         walk, node,
-        _ ("%s is not a value of type %s in Avro’s JSON encoding; if the data is plain JSON, set datum-style to plain"),
+        _ ("%s is not a value of type %s in Avro’s JSON encoding; if the data is plain JSON, set datum-style to `plain`"),
         found, expected);
   return mill_avro_json_walk_fail (walk, node, _ ("%s is not a value of type %s"), found, expected);
 }
@@ -78,7 +78,7 @@ fail_unknown_member (Walk *walk, const MillAvroType *record, Node *name)
   if (g_str_equal (text, MILL_AVRO_BRANCH_MEMBER) && !is_plain (walk))
     return mill_avro_json_walk_fail (
         walk, name,
-        _ ("the schema has no field %s; if the data is plain JSON, set datum-style to plain"),
+        _ ("the schema has no field %s; if the data is plain JSON, set datum-style to `plain`"),
         quoted);
   if (nearest)
     return mill_avro_json_walk_fail (

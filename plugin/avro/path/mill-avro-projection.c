@@ -183,7 +183,7 @@ mill_avro_projection_finish (MillAvroProjection *projection,
         {
           g_set_error (
               error, MILL_ERROR, MILL_ERROR_SETTINGS,
-              _ ("%s and %s are expanded side by side; set siblings (--siblings) to cross for every combination, or to zip for pairs by position"),
+              _ ("%s and %s are expanded side by side; set siblings (--siblings) to `cross` for every combination, or to `zip` for pairs by position"),
               mill_avro_projection_get_level (projection, children[level->parent])->text,
               level->text);
           return FALSE;

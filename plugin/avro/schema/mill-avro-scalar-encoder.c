@@ -491,7 +491,7 @@ complain (const MillAvroScalarEncoder *encoder, Cell cell, Verdict verdict, GErr
 
   g_set_error (error, MILL_ERROR, MILL_ERROR_DATA,
                verdict == WOULD_CHANGE && encoder->options.can_round
-                   ? _ ("%s cannot be written exactly as %s; choose a wider type, or set round")
+                   ? _ ("%s cannot be written exactly as %s; choose a wider type, or set `round`")
                    : _ ("%s is not a value of type %s"),
                value, type);
 }

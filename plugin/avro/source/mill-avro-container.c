@@ -179,10 +179,10 @@ check_magic (MillAvroContainer *container, GError **error)
   if (bytes[0] == '{' || bytes[0] == '[')
     return fail (
         error,
-        _ ("this is JSON, not an Avro file; a schema goes in schema (--schema), and JSON datums need format json-datum (--format)"));
+        _ ("this is JSON, not an Avro file; a schema goes in schema (--schema), and JSON datums need format (--format) set to json-datum"));
   return fail (
       error,
-      _ ("this is not an Avro file, which starts with “Obj”; bare datums need format binary-datum (--format) and their schema"));
+      _ ("this is not an Avro file, which starts with “Obj”; bare datums need format (--format) set to binary-datum, and their schema"));
 }
 
 static gboolean

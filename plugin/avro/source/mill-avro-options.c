@@ -99,11 +99,11 @@ find_framing_complaint (const MillAvroOptions *options)
                                   || options->framing == MILL_AVRO_FRAMING_SCHEMA_REPO;
 
   if (has_registry && !takes_registry)
-    return _ ("registry needs the framing confluent or schema-repo, which is never guessed");
+    return _ ("`registry` needs the framing `confluent` or schema-repo, which is never guessed");
   if (*options->schema_id_field
       && (options->framing != MILL_AVRO_FRAMING_CONFLUENT || !*options->source_field
           || options->source_field_holds == MILL_AVRO_FIELD_HAS_LOCATION))
-    return _ ("schema-id-field needs the framing confluent, and messages from source-field");
+    return _ ("schema-id-field needs the framing `confluent`, and messages from source-field");
   if (!options->framing)
     return has_writers ? _ ("writer-schemas and schema-ids need a framing") : NULL;
   if (options->format == MILL_AVRO_FORMAT_JSON_DATUM)
@@ -112,7 +112,7 @@ find_framing_complaint (const MillAvroOptions *options)
       && !(options->framing == MILL_AVRO_FRAMING_SINGLE_OBJECT
            && (*options->schema || *options->schema_text)))
     return takes_registry
-               ? _ ("this framing needs the writers’ schemas; set registry or writer-schemas")
+               ? _ ("this framing needs the writers’ schemas; set `registry` or writer-schemas")
                : _ ("this framing needs the writers’ schemas; set writer-schemas");
   if (has_registry && options->framing == MILL_AVRO_FRAMING_SCHEMA_REPO
       && !*options->registry.subject)
@@ -132,19 +132,19 @@ find_complaint (const MillAvroOptions *options, gboolean has_input)
   gint64 first, second;
 
   if (n_schemas > 1)
-    return _ ("more than one of schema, schema-text and schema-field is set");
+    return _ ("more than one of `schema`, schema-text and schema-field is set");
   if (n_schemas == 0 && !options->framing && options->format != MILL_AVRO_FORMAT_FILE)
     return _ ("this format needs a schema; set schema (--schema), schema-text or schema-field");
   if ((*options->source_field || *options->schema_field) && !has_input)
     return _ ("source-field and schema-field need a hop that brings rows to this step");
   if (*options->split && !mill_avro_options_reads_containers (options))
-    return _ ("split needs Avro files, since datums have no sync markers");
+    return _ ("`split` needs Avro files, since datums have no sync markers");
   if (*options->split && !mill_avro_options_get_split (options, &first, &second))
-    return _ ("split must be two numbers of bytes, as in 0:1048576");
+    return _ ("`split` must be two numbers of bytes, as in 0:1048576");
   if (*options->share && (*options->split || *options->source_field))
-    return _ ("share goes with neither split nor source-field");
+    return _ ("`share` goes with neither `split` nor source-field");
   if (*options->share && !mill_avro_options_get_share (options, &first, &second))
-    return _ ("share must be a copy’s number and the number of copies, as in 0/4");
+    return _ ("`share` must be a copy’s number and the number of copies, as in 0/4");
   return find_framing_complaint (options);
 }
 
@@ -152,10 +152,10 @@ gboolean
 mill_avro_options_check_source (const MillAvroOptions *options, GError **error)
 {
   if (!options->source[0] && !*options->source_field)
-    return mill_fail (error, _ ("there is nothing to read; set source or source-field"));
+    return mill_fail (error, _ ("there is nothing to read; set `source` or source-field"));
   if (options->source[0] && *options->source_field)
     return mill_fail (
-        error, _ ("both source and source-field are set, and the data can come from only one"));
+        error, _ ("both `source` and source-field are set, and the data can come from only one"));
   return TRUE;
 }
 

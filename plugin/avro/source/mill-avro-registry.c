@@ -86,7 +86,7 @@ mill_avro_registry_new (const MillAvroRegistrySettings *settings,
         {
           mill_fail (
               error,
-              _ ("registry must be a URL such as https://host:8081, or several with commas between them"));
+              _ ("`registry` must be a URL such as https://host:8081, or several with commas between them"));
           return NULL;
         }
       while (g_str_has_suffix (*url, "/"))

@@ -268,7 +268,7 @@ mill_avro_schema_by_id_get (MillAvroSchemaById *by_id, const MillAvroId *id, GEr
   if (is_unknown && !by_id->has_found_any)
     {
       g_set_error (error, MILL_ERROR, MILL_ERROR_FAILED,
-                   _ ("%s, and no id has been found yet; check registry or writer-schemas"),
+                   _ ("%s, and no id has been found yet; check `registry` or writer-schemas"),
                    failure->message);
       return NULL;
     }
