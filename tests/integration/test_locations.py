@@ -63,6 +63,9 @@ def files(folder):
     (top / "odd" / "sub").mkdir(parents=True)
     for name in [*ODD_NAMES, "_SUCCESS", "sub/deep.avro"]:
         (top / "odd" / name).write_bytes(container(record(name="string"), [{"name": name}]))
+    for name in ("k=a%3Ab c", "k=%2541"):
+        (top / "table" / name).mkdir(parents=True)
+        (top / "table" / name / "a.avro").write_bytes(container(record(n="int"), [{"n": 1}]))
     return top
 
 
@@ -232,6 +235,13 @@ def test_missing_and_empty_files(place):
 def test_folders_and_odd_names(place, pattern, names):
     location, env = place.locate(pattern)
     assert [row["name"] for row in read(location, env=env)] == names
+
+
+@pytest.mark.parametrize("place", ["sftp", "s3"], indirect=True)
+@pytest.mark.parametrize("pattern", ["table", "table/*/*.avro"])
+def test_a_table_in_folders(place, pattern):
+    location, env = place.locate(pattern)
+    assert {row["k"] for row in read(location, env=env)} == {"a:b c", "%41"}
 
 
 def test_certificate_is_verified(https, s3):
