@@ -13,6 +13,7 @@ BUILT_SOURCES =
 CLEANFILES =
 TESTS =
 EXTRA_DIST = LICENSE NEWS.md README.md autogen.sh dev docs src/engine/rowmill.map \
+	src/hop tests/integration/hop build-aux/checkstyle.xml build-aux/java-lint-pom.xml \
 	build-aux/lint build-aux/packages.sh \
 	debian/changelog debian/control debian/copyright debian/rules debian/source/format \
 	debian/rowmill.install debian/rowmill.lintian-overrides \

@@ -17,7 +17,7 @@ test_packages=(
   python3-markdown-it locales openssl bash-completion man-db appstream desktop-file-utils
 )
 
-hop_packages=(openjdk-17-jdk-headless maven patchelf zip python3-markdown-it)
+hop_packages=(openjdk-17-jdk-headless maven patchelf zip unzip python3-markdown-it)
 
 integration_packages=(
   "${hop_packages[@]}" libgtk-3-0
@@ -28,7 +28,7 @@ integration_packages=(
 bench_packages=(python3 python3-dev python3-venv python3-snappy python3-zstandard time)
 
 lint_packages=(
-  checkstyle openjdk-17-jdk-headless
+  openjdk-17-jdk-headless maven
   clang-format clang-tidy libclang-rt-14-dev shellcheck mypy git python3-dev python3-venv
 )
 
