@@ -71,7 +71,7 @@ CAPTURE_SCHEMA = {
 }
 
 # Enqueued (UTC), the device, and its readings.
-EVENTS = [
+EVENTS: list[tuple[str, str, list[float]]] = [
     ("3/2/2026 9:05:07 AM", "kettle-1", [21.5, 64.25]),
     ("3/2/2026 1:30:00 PM", "kettle-2", [98]),
 ]

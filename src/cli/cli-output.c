@@ -240,6 +240,9 @@ cli_output_add_step (CliJob *job, const char *from, const char *format, GError *
   /* The reader makes flat columns faster than the output could dissolve nested ones. */
   if (choice.format->is_flat)
     turn_on_in_reader (job, "flatten");
+  if (g_str_equal (choice.format->name, "avro") && !job->output_schema
+      && g_str_equal (from, CLI_READER_NAME))
+    turn_on_in_reader (job, "keep-encoding");
   mill_transformation_add_step (job->graph, WRITER_NAME, step);
   mill_transformation_add_hop (job->graph, from, WRITER_NAME);
   return TRUE;

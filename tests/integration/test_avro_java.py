@@ -4,6 +4,7 @@ import json
 import subprocess
 
 import pytest
+from copies import CORPUS, copy_through_columns, copy_whole, valid_files
 from location_servers import CACHE, run
 from schema_cases import ACCEPTED, REFUSED, RESOLUTIONS
 from support import TOP
@@ -51,3 +52,12 @@ def test_java_takes_the_schema(java, lab, name):
 def test_java_resolves_alike(java, lab, name):
     writer, value, reader, expected = RESOLUTIONS[name]
     assert java(lab.file(writer, [value]), lab.write("reader.avsc", reader)) == [expected]
+
+
+@pytest.mark.parametrize("name", valid_files())
+def test_java_reads_copies_of_the_corpus_as_it_reads_the_corpus(java, tmp_path, name):
+    source = CORPUS / name
+    expected = java(source)
+    assert isinstance(expected, list), expected
+    assert java(copy_whole(source, tmp_path / "whole.avro")) == expected
+    assert java(copy_through_columns(source, tmp_path / "columns.avro")) == expected

@@ -26,10 +26,10 @@ def types_of(schema):
     return {each["name"]: each["type"] for each in schema["fields"]}
 
 
-def copy(lab, schema, values, status=0, rejects=False, **settings):
+def copy(lab, schema, values, status=0, rejects=False, flatten=False, **settings):
     """Reads the values with Avro Input, and writes them to out.avro."""
     steps = [
-        step("Read", "avro-input", source=[lab.file(schema, values)]),
+        step("Read", "avro-input", source=[lab.file(schema, values)], flatten=flatten),
         step("Write", "avro-output", file="out.avro", **settings),
     ]
     hops = [{"from": "Read", "to": "Write"}]
@@ -77,7 +77,7 @@ def test_a_generated_schema_keeps_each_type(lab):
     kinds = {f"c{n}": ["null", kind] for n, (kind, _) in enumerate(cases)}
     values = [dict(zip(kinds, (value for _, value in cases), strict=True)), dict.fromkeys(kinds)]
 
-    schema, _, records = copy(lab, record(**kinds), values)
+    schema, _, records = copy(lab, record(**kinds), values, flatten=True)
     assert types_of(schema) == kinds
     assert all(each["default"] is None for each in schema["fields"])
     assert records == load(lab.folder / "data.avro")[2]
@@ -85,13 +85,13 @@ def test_a_generated_schema_keeps_each_type(lab):
 
 
 def test_to_avro_nests_dotted_names_and_keeps_enums(tmp_path):
-    rowmill("read", EXAMPLES / "orders.avro", "-o", tmp_path / "out.avro")
+    rowmill("read", EXAMPLES / "orders.avro", "--flatten", "-o", tmp_path / "out.avro")
     schema, _, records = load(tmp_path / "out.avro")
     original, _, expected = load(EXAMPLES / "orders.avro")
 
     assert types_of(schema)["status"][1]["symbols"] == types_of(original)["status"]["symbols"]
     assert [each | {"items": 0} for each in records] == [each | {"items": 0} for each in expected]
-    assert read(tmp_path / "out.avro") == read(EXAMPLES / "orders.avro")
+    assert read(tmp_path / "out.avro", "--flatten") == read(EXAMPLES / "orders.avro", "--flatten")
 
 
 def test_datarush_records(lab):
@@ -195,12 +195,12 @@ def test_a_value_that_does_not_fit(lab, given, wanted, good, bad):
 
 def test_names_that_collide(lab):
     schema = record(**{"a-b": "int", "a b": "int"})
-    assert "both give the Avro name a_b" in copy(lab, schema, [], status=2).err
+    assert "both give the Avro name a_b" in copy(lab, schema, [], status=2, flatten=True).err
 
 
 def test_no_rows_give_a_header(lab):
     schema, _, records = copy(lab, record(n="int"), [])
-    assert (types_of(schema), records) == ({"n": ["null", "int"]}, [])
+    assert (types_of(schema), records) == ({"n": "int"}, [])
 
 
 def test_a_failed_run_leaves_the_old_file(lab):

@@ -22,6 +22,8 @@ plugin_avro_libread_la_SOURCES += \
 	%D%/mill-avro-provenance.h \
 	%D%/mill-avro-queries.c \
 	%D%/mill-avro-queries.h \
+	%D%/mill-avro-resolve.c \
+	%D%/mill-avro-resolve.h \
 	%D%/mill-avro-schema-set.c \
 	%D%/mill-avro-schema-set.h \
 	%D%/mill-avro-where.c \

@@ -324,14 +324,12 @@ mill_avro_output_layout_fix (MillAvroOutputLayout *output,
 }
 
 gboolean
-mill_avro_output_layout_fix_datums (MillAvroOutputLayout *output,
-                                    const GPtrArray *header,
-                                    MillLayout *layout)
+mill_avro_output_layout_fix_datums (MillAvroOutputLayout *output, MillLayout *layout)
 {
   const GPtrArray *schemas = output->schemas->schemas;
   MillField *field = output->has_default_columns && !output->options->discovery && schemas->len == 1
                              && mill_layout_get_n_fields (layout) == 0
-                         ? mill_avro_remember_datums (schemas->pdata[0], header)
+                         ? mill_avro_remember_datums (schemas->pdata[0], output->schemas->header)
                          : NULL;
 
   if (!field)
@@ -428,8 +426,9 @@ mill_avro_output_layout_check_schema (const MillAvroOutputLayout *output,
     return TRUE;
   if (output->gives_datums)
     {
-      g_set_error_literal (error, MILL_ERROR, MILL_ERROR_FAILED,
-                           _ ("its schema is not the one that it had when the run began"));
+      g_set_error_literal (
+          error, MILL_ERROR, MILL_ERROR_FAILED,
+          _ ("its schema is not that of the records that are being copied; give a reader's schema"));
       return FALSE;
     }
   if (output->has_default_columns && !check_default_columns (output, schema, error))

@@ -52,11 +52,9 @@ gboolean mill_avro_output_layout_fix (MillAvroOutputLayout *output,
                                       GError **error);
 
 /* In the place of that, where there is one schema and no field table: fixes one column, of each
- * record's bytes, which remembers the schema and a container's @header. Returns FALSE, and does
+ * record's bytes, which remembers the schema and the first header. Returns FALSE, and does
  * nothing, if that cannot be. */
-gboolean mill_avro_output_layout_fix_datums (MillAvroOutputLayout *output,
-                                             const GPtrArray *header,
-                                             MillLayout *layout);
+gboolean mill_avro_output_layout_fix_datums (MillAvroOutputLayout *output, MillLayout *layout);
 
 /* Whether the field table gives @column a Type. */
 gboolean mill_avro_output_layout_has_type (const MillAvroOutputLayout *output, guint column);

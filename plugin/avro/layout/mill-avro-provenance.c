@@ -92,7 +92,7 @@ void
 mill_avro_note_provenance (const MillAvroOutputLayout *output, gboolean has_null_rows)
 {
   const MillAvroSchemaSet *set = output->schemas;
-  const guint n_columns = output->projection->n_outputs;
+  const guint n_columns = mill_layout_get_n_fields (output->layout) - output->first_column;
 
   if (set->schemas->len == 0 || set->schemas->len > MAX_SCHEMAS)
     return;

@@ -6,6 +6,4 @@ plugin_avro_libread_la_SOURCES += \
 	%D%/mill-avro-compiler-private.h \
 	%D%/mill-avro-emit.c \
 	%D%/mill-avro-plan.c \
-	%D%/mill-avro-plan.h \
-	%D%/mill-avro-resolve.c \
-	%D%/mill-avro-resolve.h
+	%D%/mill-avro-plan.h

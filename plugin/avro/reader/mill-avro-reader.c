@@ -4,6 +4,7 @@
 
 #include "mill-avro-files.h"
 #include "mill-avro-lookups.h"
+#include "mill-avro-provenance.h"
 #include "mill-avro-queries.h"
 #include "mill-avro-reader.h"
 #include "mill-run-extra.h"
@@ -131,6 +132,45 @@ list_schemas_of_row (MillAvroReader *reader,
              error);
 }
 
+/* Whether the columns have the structure and the values that the schemas give them. */
+static gboolean
+gives_own_types (const MillAvroOptions *options)
+{
+  return !options->layout.flatten && !options->layout.json_style && !options->binary_as_string
+         && !options->raw_logical_types && options->field_error != MILL_AVRO_FIELD_ERROR_NULL;
+}
+
+/* Whether writing the default columns would only give the same records again. */
+static gboolean
+may_keep_encoding (const MillAvroReader *reader)
+{
+  const MillAvroOptions *options = reader->options;
+  const gboolean is_resolved
+      = reader->source->schema
+        && (mill_avro_options_reads_containers (options) || options->framing);
+
+  return options->keep_encoding && !is_resolved && reader->source->data_column < 0
+         && !reader->output->where && !options->source_info && !options->replace_invalid_utf8
+         && options->max_field_length == 0 && !options->layout.on_missing_field
+         && !options->layout.on_extra_field;
+}
+
+static gboolean
+fix_columns (MillAvroReader *reader, gboolean may_change, GError **error)
+{
+  MillAvroOutputLayout *output = reader->output;
+  const gboolean is_faithful = !may_change && gives_own_types (reader->options);
+
+  if (is_faithful && may_keep_encoding (reader)
+      && mill_avro_output_layout_fix_datums (output, reader->decoding.layout))
+    return TRUE;
+  if (!mill_avro_output_layout_fix (output, may_change, reader->decoding.layout, error))
+    return FALSE;
+  if (is_faithful)
+    mill_avro_note_provenance (output, reader->source->data_column >= 0);
+  return TRUE;
+}
+
 static gboolean
 fix_layout (MillAvroReader *reader, GError **error)
 {
@@ -142,7 +182,7 @@ fix_layout (MillAvroReader *reader, GError **error)
                               || (source->by_id && !mill_avro_source_has_given_schemas (source));
 
   if ((where && !mill_avro_where_check_paths (where, reader->output->schemas, error))
-      || !mill_avro_output_layout_fix (reader->output, may_change, layout, error))
+      || !fix_columns (reader, may_change, error))
     return FALSE;
   reader->decoding.gathered = mill_layout_copy (layout);
   reader->decoding.where = where ? mill_avro_where_get_expression (where) : NULL;

@@ -25,9 +25,11 @@ plugin_avro_output_la_SOURCES = \
 	plugin/avro/source/mill-avro-codec.c \
 	plugin/avro/source/mill-avro-container.c \
 	plugin/avro/source/mill-avro-window.c \
+	%D%/mill-avro-binder.h \
 	%D%/mill-avro-binding-encode.c \
 	%D%/mill-avro-binding-names.c \
 	%D%/mill-avro-binding-private.h \
+	%D%/mill-avro-binding-union.c \
 	%D%/mill-avro-binding.c \
 	%D%/mill-avro-binding.h \
 	%D%/mill-avro-compress.c \

@@ -145,13 +145,13 @@ are_rivals (Slot *first, Slot *second)
 }
 
 static gboolean
-fail_rivals (Filler *filler, Slot *slot, Slot *first, Slot *second)
+fail_rivals (Filler *filler, Slot *slot, int first, int second)
 {
   if (!filler->error)
     return FALSE;
 
-  g_autofree char *one = mill_message_quote (slot->type->branch_names[first->branch], -1);
-  g_autofree char *other = mill_message_quote (slot->type->branch_names[second->branch], -1);
+  g_autofree char *one = mill_message_quote (slot->type->branch_names[first], -1);
+  g_autofree char *other = mill_message_quote (slot->type->branch_names[second], -1);
 
   filler->fault = slot->sources->len > 0 ? slot->sources->pdata[0] : NULL;
   g_set_error (
@@ -178,7 +178,7 @@ fill_best_branch (Filler *filler, Slot *slot, guint n_values, gsize row, gsize n
       if (!fits (filler, child, row, node))
         continue;
       if (best)
-        return fail_rivals (filler, slot, best, child);
+        return fail_rivals (filler, slot, best->branch, child->branch);
       best = child;
     }
   if (best || (first && filler->error))
@@ -215,6 +215,19 @@ fill_named_branch (Filler *filler, Slot *slot, guint n_values, gsize row, gsize 
 }
 
 static gboolean
+fill_null_branch (Filler *filler, Slot *slot, gsize row, gsize node)
+{
+  for (guint i = 0; slot->doubts_null && i < slot->children->len; i++)
+    {
+      Slot *child = slot->children->pdata[i];
+
+      if (fits (filler, child, row, node))
+        return fail_rivals (filler, slot, slot->null_branch, child->branch);
+    }
+  return fill_null (filler, slot, node);
+}
+
+static gboolean
 fill_union (Filler *filler, Slot *slot, gsize row, gsize node)
 {
   const gboolean is_record = slot->source && slot->source->field->type == MILL_ROW_RECORD;
@@ -232,7 +245,7 @@ fill_union (Filler *filler, Slot *slot, gsize row, gsize node)
   if (is_named)
     return fill_named_branch (filler, slot, n_values, row, node);
   if (n_values == 0 && !is_record && slot->null_branch >= 0)
-    return fill_null (filler, slot, node);
+    return fill_null_branch (filler, slot, row, node);
   if (slot->children->len == 1)
     return fill_branch (filler, slot->children->pdata[0], row, node);
   return fill_best_branch (filler, slot, n_values, row, node);
@@ -341,6 +354,16 @@ fill_other (Filler *filler, Slot *slot, gsize row, gsize node)
 {
   const gsize start = filler->datum->bytes.size_bytes;
 
+  if (slot->kind == MILL_AVRO_SLOT_ABSENT)
+    {
+      mill_buffer_append (&filler->datum->bytes, slot->constant.data, slot->constant.size_bytes);
+      mill_avro_datum_set_encoded (filler->datum, node, start);
+      return TRUE;
+    }
+  if (!slot->source)
+    return (slot->kind == MILL_AVRO_SLOT_RECORD ? fill_record : fill_union) (filler, slot, row,
+                                                                             node);
+
   /* A Record that is null, but beside which other columns have values for the same record. */
   if (G_UNLIKELY (slot->has_outsiders) && mill_column_is_null (slot->source->column, row))
     return count_values (slot, row) > 0 ? fail (filler, slot, FALSE)
@@ -348,10 +371,6 @@ fill_other (Filler *filler, Slot *slot, gsize row, gsize node)
 
   switch (slot->kind)
     {
-    case MILL_AVRO_SLOT_ABSENT:
-      mill_buffer_append (&filler->datum->bytes, slot->constant.data, slot->constant.size_bytes);
-      mill_avro_datum_set_encoded (filler->datum, node, start);
-      return TRUE;
     case MILL_AVRO_SLOT_SCALAR:
     case MILL_AVRO_SLOT_JSON:
       filler->fault = slot->source;

@@ -6,7 +6,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "mill-avro-binding-private.h"
+#include "mill-avro-binder.h"
 #include "mill-avro-generate.h"
 #include "mill-avro-writable.h"
 #include "mill-fail.h"

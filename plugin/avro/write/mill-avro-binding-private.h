@@ -23,6 +23,7 @@ typedef enum
 {
   /* No source: @constant encodes the field's default, or null. */
   MILL_AVRO_SLOT_ABSENT,
+  /* The source must be null. */
   MILL_AVRO_SLOT_NULL,
   /* The source has the values as Avro has them, and they need no check. */
   MILL_AVRO_SLOT_INT32,
@@ -55,6 +56,8 @@ typedef struct _MillAvroSlot
   int null_branch;
   /* The source is a Record, and dotted names lead into it from outside too. */
   gboolean has_outsiders;
+  /* Of a UNION: columns that are all null may have come from a record of nulls. */
+  gboolean doubts_null;
   const MillAvroBoundColumn *source, *helper;
   GPtrArray *children;
   const MillAvroType *type;
@@ -64,6 +67,8 @@ typedef struct _MillAvroSlot
   MillBuffer constant;
   /* As a branch: how well its source suits it. */
   guint fit;
+  /* A source whose children need no place of their own, or NULL. */
+  const MillAvroBoundColumn *covered;
   /* Of a UNION: a source that has tags, and the child for each tag or NULL. */
   const MillAvroBoundColumn *tagged;
   struct _MillAvroSlot **tag_children;
@@ -77,47 +82,5 @@ struct _MillAvroBinding
   MillAvroJsonEncoder json;
   MillAvroDatum datum;
 };
-
-/* mill-avro-binding-names.c: which source is meant for which field. */
-
-typedef struct
-{
-  const MillAvroBoundColumn *source;
-  /* What is left of its dotted name. */
-  const char *rest;
-} MillAvroName;
-
-/* The sources for one value. */
-typedef struct
-{
-  /* The one that is named as the value is, or NULL. */
-  const MillAvroBoundColumn *source;
-  /* The MillAvroName of each that goes on below it; NULL if there is none. */
-  GArray *inner;
-} MillAvroClaim;
-
-/* With no @source, it only makes sure that there is a list of names. */
-void
-mill_avro_claim_add (MillAvroClaim *claim, const MillAvroBoundColumn *source, const char *rest);
-void mill_avro_claim_clear (MillAvroClaim *claim);
-
-/* The claim of the root on the first @n_columns of @sources. */
-MillAvroClaim mill_avro_claim_root (const MillAvroType *root,
-                                    const MillAvroBoundColumn *sources,
-                                    guint n_columns);
-
-/* A MillAvroClaim for each field of @record. For a source that has no place, @hints may get the
- * nearest name of a field. */
-GArray *mill_avro_claim_fields (const MillAvroBinding *binding,
-                                const MillAvroType *record,
-                                const GArray *names,
-                                GHashTable *hints,
-                                GError **error);
-
-/* Its path from the column, in quotes. */
-char *mill_avro_binding_quote_source (const MillAvroBinding *binding,
-                                      const MillAvroBoundColumn *source);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (MillAvroClaim, mill_avro_claim_clear)
 
 G_END_DECLS

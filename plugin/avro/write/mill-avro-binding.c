@@ -4,37 +4,21 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "mill-avro-binding-private.h"
+#include "mill-avro-binder.h"
 #include "mill-avro-logical.h"
 #include "mill-avro-writable.h"
 #include "mill-convert.h"
 #include "mill-fail.h"
-#include "mill-flatten.h"
 #include "mill-limits.h"
 #include "mill-message.h"
 
-/* Unions of records inside unions of records multiply them. */
-#define MAX_SLOTS (MILL_LIMIT_PLAN_OPERATIONS / 8)
-
+typedef MillAvroBinder Binder;
 typedef MillAvroSlot Slot;
 typedef MillAvroClaim Claim;
 typedef const MillAvroBoundColumn Source;
 
-typedef struct
-{
-  MillAvroBinding *binding;
-  MillAvroSchemaOrigin origin;
-  /* The schema was made for these columns, or the branch is known: a place takes any column that
-   * the host can convert for it. */
-  gboolean converts;
-  guint n_slots, depth;
-  GHashTable *hints;
-} Binder;
-
-static Slot *bind_value (Binder *binder, const MillAvroType *type, Claim claim, GError **error);
-
-static void
-free_slot (Slot *slot)
+void
+mill_avro_slot_free (Slot *slot)
 {
   g_clear_pointer (&slot->encoder, mill_avro_scalar_encoder_free);
   mill_buffer_clear (&slot->constant);
@@ -44,11 +28,9 @@ free_slot (Slot *slot)
   g_free (slot);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Slot, free_slot)
-
 /* @source may be NULL. */
-static Slot *
-new_slot (Binder *binder, MillAvroSlotKind kind, const MillAvroType *type, Source *source)
+Slot *
+mill_avro_slot_new (Binder *binder, MillAvroSlotKind kind, const MillAvroType *type, Source *source)
 {
   Slot *slot = g_new (Slot, 1);
 
@@ -57,7 +39,7 @@ new_slot (Binder *binder, MillAvroSlotKind kind, const MillAvroType *type, Sourc
                   -1,
                   mill_avro_type_find_null_branch (type),
                   .source = source,
-                  .children = g_ptr_array_new_with_free_func ((GDestroyNotify) free_slot),
+                  .children = g_ptr_array_new_with_free_func ((GDestroyNotify) mill_avro_slot_free),
                   .type = type,
                   .sources = g_ptr_array_new () };
   if (source)
@@ -65,14 +47,11 @@ new_slot (Binder *binder, MillAvroSlotKind kind, const MillAvroType *type, Sourc
   return slot;
 }
 
-static Source *
-get_child (const Binder *binder, Source *source, guint index)
-{
-  return &binder->binding->sources[source->first_child + index];
-}
-
-static Slot *
-fail_unwritable (const Binder *binder, const MillAvroType *type, Claim claim, GError **error)
+Slot *
+mill_avro_binder_fail_unwritable (const Binder *binder,
+                                  const MillAvroType *type,
+                                  Claim claim,
+                                  GError **error)
 {
   Source *source = claim.source ? claim.source
                    : claim.inner && claim.inner->len > 0
@@ -93,7 +72,8 @@ fail_unwritable (const Binder *binder, const MillAvroType *type, Claim claim, GE
 static Slot *
 bind_absent (Binder *binder, const MillAvroField *field, GError **error)
 {
-  g_autoptr (Slot) slot = new_slot (binder, MILL_AVRO_SLOT_ABSENT, field->type, NULL);
+  g_autoptr (MillAvroSlot) slot
+      = mill_avro_slot_new (binder, MILL_AVRO_SLOT_ABSENT, field->type, NULL);
 
   if (field->default_value ? mill_avro_encode_default (field, &slot->constant, NULL)
                            : mill_avro_encode_null (field->type, &slot->constant))
@@ -120,14 +100,14 @@ bind_record (Binder *binder,
 {
   g_autoptr (GArray) claims
       = mill_avro_claim_fields (binder->binding, type, names, binder->hints, error);
-  g_autoptr (Slot) slot = new_slot (binder, MILL_AVRO_SLOT_RECORD, type, record);
+  g_autoptr (MillAvroSlot) slot = mill_avro_slot_new (binder, MILL_AVRO_SLOT_RECORD, type, record);
 
   for (guint i = 0; claims && i < type->n_members; i++)
     {
       const Claim claim = g_array_index (claims, Claim, i);
       Slot *child = !claim.source && !claim.inner
                         ? bind_absent (binder, &type->fields[i], error)
-                        : bind_value (binder, type->fields[i].type, claim, error);
+                        : mill_avro_bind_value (binder, type->fields[i].type, claim, error);
 
       if (!child)
         return NULL;
@@ -141,7 +121,7 @@ bind_record (Binder *binder,
 static Slot *
 bind_keys (Binder *binder, const MillAvroType *type, Source *source, GError **error)
 {
-  g_autoptr (Slot) slot = new_slot (binder, MILL_AVRO_SLOT_SCALAR, type, source);
+  g_autoptr (MillAvroSlot) slot = mill_avro_slot_new (binder, MILL_AVRO_SLOT_SCALAR, type, source);
   g_autoptr (MillField) text = mill_field_new (source->field->name, MILL_STORAGE_UTF8);
 
   if (type->logical == MILL_AVRO_PLAIN
@@ -154,14 +134,16 @@ bind_keys (Binder *binder, const MillAvroType *type, Source *source, GError **er
 static Slot *
 bind_collection (Binder *binder, const MillAvroType *type, Source *source, GError **error)
 {
-  g_autoptr (Slot) slot = new_slot (binder, MILL_AVRO_SLOT_COLLECTION, type, source);
+  g_autoptr (MillAvroSlot) slot
+      = mill_avro_slot_new (binder, MILL_AVRO_SLOT_COLLECTION, type, source);
   const gboolean is_map = source->field->type == MILL_ROW_MAP;
-  Slot *child = bind_value (binder, is_map ? mill_avro_type_get_element (type) : type->item,
-                            (Claim){ get_child (binder, source, is_map) }, error);
+  Slot *child = mill_avro_bind_value (
+      binder, is_map ? mill_avro_type_get_element (type) : type->item,
+      (Claim){ mill_avro_binder_get_child (binder, source, is_map) }, error);
 
   if (!child)
     return NULL;
-  slot->helper = is_map ? get_child (binder, source, 0) : NULL;
+  slot->helper = is_map ? mill_avro_binder_get_child (binder, source, 0) : NULL;
   g_ptr_array_add (slot->children, child);
   if (is_map && type->kind == MILL_AVRO_ARRAY)
     {
@@ -172,8 +154,8 @@ bind_collection (Binder *binder, const MillAvroType *type, Source *source, GErro
   return g_steal_pointer (&slot);
 }
 
-static MillAvroFit
-get_fit (const Binder *binder, const MillAvroType *type, Claim claim)
+MillAvroFit
+mill_avro_binder_get_fit (const Binder *binder, const MillAvroType *type, Claim claim)
 {
   if (takes_names (type, claim))
     return MILL_AVRO_FIT_SAME_STORAGE;
@@ -195,7 +177,7 @@ get_fit (const Binder *binder, const MillAvroType *type, Claim claim)
 static MillAvroSlotKind
 choose_scalar_kind (const Binder *binder, const MillAvroType *type, const MillField *field)
 {
-  static const MillAvroSlotKind kinds[] = {
+  static const MillAvroSlotKind kinds[MILL_AVRO_MISMATCH + 1] = {
     [MILL_AVRO_BOOLEAN] = MILL_AVRO_SLOT_BOOLEAN, [MILL_AVRO_INT] = MILL_AVRO_SLOT_INT32,
     [MILL_AVRO_LONG] = MILL_AVRO_SLOT_INT64,      [MILL_AVRO_FLOAT] = MILL_AVRO_SLOT_FLOAT,
     [MILL_AVRO_DOUBLE] = MILL_AVRO_SLOT_DOUBLE,   [MILL_AVRO_BYTES] = MILL_AVRO_SLOT_BYTES,
@@ -219,8 +201,8 @@ static Slot *
 bind_scalar (Binder *binder, const MillAvroType *type, Claim claim, GError **error)
 {
   const MillField *field = claim.source->field;
-  g_autoptr (Slot) slot
-      = new_slot (binder, choose_scalar_kind (binder, type, field), type, claim.source);
+  g_autoptr (MillAvroSlot) slot
+      = mill_avro_slot_new (binder, choose_scalar_kind (binder, type, field), type, claim.source);
 
   for (guint i = 0; claim.inner && i < claim.inner->len && !slot->helper; i++)
     {
@@ -237,192 +219,11 @@ bind_scalar (Binder *binder, const MillAvroType *type, Claim claim, GError **err
   return g_steal_pointer (&slot);
 }
 
-/* With @is_known, the rows say when it is this branch. */
-static Slot *
-bind_branch (Binder *binder,
-             const MillAvroType *type,
-             guint index,
-             Claim claim,
-             gboolean is_known,
-             GError **error)
-{
-  const gboolean converted = binder->converts;
-
-  binder->converts |= is_known;
-
-  Slot *slot = bind_value (binder, type->branches[index], claim, error);
-
-  binder->converts = converted;
-  if (slot)
-    slot->branch = (int) index;
-  return slot;
-}
-
-/* From each name that a branch goes by to its index plus one. */
-static GHashTable *
-new_branch_table (const MillAvroType *type)
-{
-  GHashTable *table = g_hash_table_new (g_str_hash, g_str_equal);
-
-  for (guint i = 0; i < type->n_members; i++)
-    for (const char *const *alias = type->branches[i]->aliases; alias && *alias; alias++)
-      g_hash_table_insert (table, (gpointer) *alias, GUINT_TO_POINTER (i + 1));
-  for (guint i = 0; i < type->n_members; i++)
-    {
-      g_hash_table_insert (table, (gpointer) type->branch_names[i], GUINT_TO_POINTER (i + 1));
-      g_hash_table_insert (table, (gpointer) mill_avro_type_get_label (type->branches[i]),
-                           GUINT_TO_POINTER (i + 1));
-    }
-  return table;
-}
-
-static int
-look_up_branch (GHashTable *table, const char *name)
-{
-  return table ? GPOINTER_TO_INT (g_hash_table_lookup (table, name)) - 1 : -1;
-}
-
-/* A member goes to the branch of its name. Failing that, it goes where its type fits; but one of
- * several records has nothing else to tell it by. */
-static Slot *
-bind_members (Binder *binder, const MillAvroType *type, Source *source, GError **error)
-{
-  g_autoptr (Slot) slot = new_slot (binder, MILL_AVRO_SLOT_MEMBERS, type, source);
-  g_autoptr (GHashTable) branches = type->kind == MILL_AVRO_UNION ? new_branch_table (type) : NULL;
-  const gboolean needs_names = mill_field_has_several_records (source->field);
-
-  for (guint i = 0; i < source->field->n_children; i++)
-    {
-      const Claim claim = { get_child (binder, source, i) };
-      const MillField *member = claim.source->field;
-      int index = look_up_branch (branches, member->name);
-      Slot *child;
-
-      /* A generated union has null and then the members, but may have had to rename them. */
-      if (index < 0 && branches && binder->origin != MILL_AVRO_SCHEMA_SUPPLIED
-          && type->n_members == source->field->n_children + 1 && slot->null_branch == 0)
-        index = (int) i + 1;
-      if (index >= 0)
-        child = bind_branch (binder, type, (guint) index, claim, FALSE, error);
-      else if (needs_names && member->type == MILL_ROW_RECORD)
-        child = fail_unwritable (binder, type, claim, error);
-      else
-        child = bind_value (binder, type, claim, error);
-      if (!child)
-        return NULL;
-      g_ptr_array_add (slot->children, child);
-    }
-  return g_steal_pointer (&slot);
-}
-
-/* Takes the column `@type` out of @names, which may be NULL. */
-static Source *
-steal_branch_column (GArray *names)
-{
-  for (guint i = 0; names && i < names->len; i++)
-    {
-      const MillAvroName name = g_array_index (names, MillAvroName, i);
-
-      if (g_str_equal (name.rest, MILL_AVRO_BRANCH_MEMBER)
-          && name.source->field->type == MILL_ROW_STRING)
-        {
-          g_array_remove_index (names, i);
-          return name.source;
-        }
-    }
-  return NULL;
-}
-
-/* Where a source has tags, each leads to the branch of that name, however well its type fits. */
-static void
-bind_tags (Binder *binder, Slot *slot, Claim claim)
-{
-  g_autoptr (GHashTable) branches = new_branch_table (slot->type);
-  char **tags = claim.source->field->tags;
-
-  slot->tagged = claim.source;
-  slot->tag_children = g_new0 (Slot *, G_MAXUINT8 + 1);
-  for (guint tag = 1; tag <= G_MAXUINT8 && tags[tag - 1]; tag++)
-    {
-      const int index = look_up_branch (branches, tags[tag - 1]);
-      Slot *child
-          = index < 0 ? NULL : bind_branch (binder, slot->type, (guint) index, claim, TRUE, NULL);
-
-      if (!child)
-        continue;
-      child->fit = MILL_AVRO_FIT_NONE;
-      g_ptr_array_add (slot->children, slot->tag_children[tag] = child);
-    }
-}
-
-/* A branch that cannot be written is left out, and the first of them leaves a @complaint. */
-static void
-bind_branches (Binder *binder, Slot *slot, Claim claim, GError **complaint)
-{
-  const MillAvroType *type = slot->type;
-  const gboolean converted = binder->converts;
-  g_autofree MillAvroFit *fits = g_new (MillAvroFit, type->n_members + 1);
-
-  binder->converts |= slot->helper != NULL;
-  for (guint i = 0; i < type->n_members; i++)
-    fits[i] = get_fit (binder, type->branches[i], claim);
-  for (MillAvroFit fit = 0; fit < MILL_AVRO_FIT_NONE; fit++)
-    for (guint i = 0; i < type->n_members && binder->n_slots <= MAX_SLOTS; i++)
-      {
-        Slot *child = fits[i] != fit ? NULL
-                                     : bind_branch (binder, type, i, claim, FALSE,
-                                                    *complaint ? NULL : complaint);
-
-        if (!child)
-          continue;
-        child->fit = fit;
-        g_ptr_array_add (slot->children, child);
-      }
-  binder->converts = converted;
-}
-
-static Slot *
-fail_limit (GError **error)
+Slot *
+mill_avro_binder_fail_limit (GError **error)
 {
   mill_fail (error, _ ("the columns unfold the schema past the limit of %d places or %d levels"),
-             MAX_SLOTS, MILL_LIMIT_VALUE_DEPTH / 2);
-  return NULL;
-}
-
-static Slot *
-bind_union (Binder *binder, const MillAvroType *type, Claim claim, Source *record, GError **error)
-{
-  g_autoptr (Slot) slot = new_slot (binder, MILL_AVRO_SLOT_UNION, type, record);
-  g_autoptr (GHashTable) taken = g_hash_table_new (NULL, NULL);
-  g_autoptr (GError) complaint = NULL;
-
-  if ((slot->helper = steal_branch_column (claim.inner)))
-    g_ptr_array_add (slot->sources, (gpointer) slot->helper);
-  bind_branches (binder, slot, claim, &complaint);
-  if (claim.source && claim.source->field->tags && type->n_members > 1 + (slot->null_branch >= 0))
-    bind_tags (binder, slot, claim);
-  if (binder->n_slots > MAX_SLOTS)
-    return fail_limit (error);
-
-  for (guint i = 0; i < slot->children->len; i++)
-    {
-      const GPtrArray *sources = ((Slot *) slot->children->pdata[i])->sources;
-
-      for (guint j = 0; j < sources->len; j++)
-        if (g_hash_table_add (taken, sources->pdata[j]))
-          g_ptr_array_add (slot->sources, sources->pdata[j]);
-    }
-  /* One source then tells null from a value, which is the usual case and has a fast path. */
-  if (!record && slot->sources->len == 1 && claim.source)
-    slot->source = claim.source;
-  if (slot->children->len > 0)
-    return g_steal_pointer (&slot);
-
-  if (slot->null_branch >= 0 && type->n_members == 1 && claim.source)
-    return new_slot (binder, MILL_AVRO_SLOT_NULL, type, claim.source);
-  if (!complaint)
-    return fail_unwritable (binder, type, record ? (Claim){ record } : claim, error);
-  g_propagate_error (error, g_steal_pointer (&complaint));
+             MILL_AVRO_MAX_SLOTS, MILL_LIMIT_VALUE_DEPTH / 2);
   return NULL;
 }
 
@@ -442,36 +243,40 @@ bind_claim (Binder *binder, const MillAvroType *type, Claim claim, Source *recor
   const MillField *field = claim.source ? claim.source->field : NULL;
 
   if (field && field->type == MILL_ROW_UNION && !claim.inner)
-    return bind_members (binder, type, claim.source, error);
+    return mill_avro_bind_members (binder, type, claim.source, error);
   if (field && field->is_json && !claim.inner && can_be_container (type))
-    return new_slot (binder, MILL_AVRO_SLOT_JSON, type, claim.source);
+    return mill_avro_slot_new (binder, MILL_AVRO_SLOT_JSON, type, claim.source);
   if (type->kind == MILL_AVRO_UNION)
-    return bind_union (binder, type, claim, record, error);
+    return mill_avro_bind_union (binder, type, claim, record, error);
   if (takes_names (type, claim))
     return bind_record (binder, type, claim.inner, record, error);
   if (!field
-      || (type->kind != MILL_AVRO_NULL && get_fit (binder, type, claim) == MILL_AVRO_FIT_NONE))
-    return fail_unwritable (binder, type, record ? (Claim){ record } : claim, error);
+      || (type->kind != MILL_AVRO_NULL
+          && mill_avro_binder_get_fit (binder, type, claim) == MILL_AVRO_FIT_NONE))
+    return mill_avro_binder_fail_unwritable (binder, type, record ? (Claim){ record } : claim,
+                                             error);
   if (type->item && mill_storage_is_collection (field->storage))
     return bind_collection (binder, type, claim.source, error);
   return bind_scalar (binder, type, claim, error);
 }
 
 /* The members of a Record have the rows of their parent, so they are bound as dotted names are. */
-static Slot *
-bind_value (Binder *binder, const MillAvroType *type, Claim claim, GError **error)
+Slot *
+mill_avro_bind_value (Binder *binder, const MillAvroType *type, Claim claim, GError **error)
 {
-  Source *record
-      = claim.source && claim.source->field->type == MILL_ROW_RECORD ? claim.source : NULL;
+  Source *record = claim.source && claim.source->field->type == MILL_ROW_RECORD
+                           && !mill_avro_claim_is_side_by_side (type, claim)
+                       ? claim.source
+                       : NULL;
   g_auto (MillAvroClaim) members = { 0 };
 
-  if (binder->n_slots > MAX_SLOTS || binder->depth >= MILL_LIMIT_VALUE_DEPTH / 2)
-    return fail_limit (error);
+  if (binder->n_slots > MILL_AVRO_MAX_SLOTS || binder->depth >= MILL_LIMIT_VALUE_DEPTH / 2)
+    return mill_avro_binder_fail_limit (error);
   if (record)
     {
       mill_avro_claim_add (&members, NULL, NULL);
       for (guint i = 0; i < record->field->n_children; i++)
-        mill_avro_claim_add (&members, get_child (binder, record, i),
+        mill_avro_claim_add (&members, mill_avro_binder_get_child (binder, record, i),
                              record->field->children[i]->name);
       if (claim.inner)
         g_array_append_vals (members.inner, claim.inner->data, claim.inner->len);
@@ -488,12 +293,24 @@ bind_value (Binder *binder, const MillAvroType *type, Claim claim, GError **erro
 }
 
 static void
+mark_descendants (const MillAvroBinding *binding, Source *source, gboolean *is_taken)
+{
+  for (guint i = source->first_child; i < source->first_child + source->field->n_children; i++)
+    {
+      is_taken[i] = TRUE;
+      mark_descendants (binding, &binding->sources[i], is_taken);
+    }
+}
+
+static void
 mark_taken (const MillAvroBinding *binding, const Slot *slot, gboolean *is_taken)
 {
   if (slot->source)
     is_taken[slot->source - binding->sources] = TRUE;
   if (slot->helper)
     is_taken[slot->helper - binding->sources] = TRUE;
+  if (slot->covered)
+    mark_descendants (binding, slot->covered, is_taken);
   for (guint i = 0; i < slot->children->len; i++)
     mark_taken (binding, slot->children->pdata[i], is_taken);
 }
@@ -506,6 +323,9 @@ check_all_taken (const Binder *binder, GError **error)
   guint first = 0;
 
   mark_taken (binding, binding->root, is_taken);
+  for (guint i = binding->n_sources; i-- > 0;)
+    if (is_taken[i] && binding->sources[i].parent >= 0)
+      is_taken[binding->sources[i].parent] = TRUE;
   while (first < binding->n_sources && is_taken[first])
     first++;
   if (first == binding->n_sources)
@@ -562,14 +382,14 @@ mill_avro_binding_new (const MillAvroType *root,
   g_auto (MillAvroClaim) claim
       = mill_avro_claim_root (root, binding->sources, mill_layout_get_n_fields (layout));
 
-  binding->root = bind_value (&binder, root, claim, error);
+  binding->root = mill_avro_bind_value (&binder, root, claim, error);
   return binding->root && check_all_taken (&binder, error) ? g_steal_pointer (&binding) : NULL;
 }
 
 void
 mill_avro_binding_free (MillAvroBinding *binding)
 {
-  g_clear_pointer (&binding->root, free_slot);
+  g_clear_pointer (&binding->root, mill_avro_slot_free);
   g_free (binding->sources);
   mill_avro_json_encoder_clear (&binding->json);
   mill_avro_datum_clear (&binding->datum);

@@ -173,7 +173,7 @@ refuse_row (MillAvroOutput *self,
   if (mill_step_has_error_hop (MILL_STEP (self)))
     return mill_step_reject (MILL_STEP (self), batch, row, name, fault->message, error);
   g_set_error (error, MILL_ERROR, MILL_ERROR_FAILED, _ ("row %llu, column %s: %s"),
-               (unsigned long long) (self->n_rows + row + 1), escaped, fault->message);
+               (unsigned long long) self->n_rows + row + 1, escaped, fault->message);
   return FALSE;
 }
 
