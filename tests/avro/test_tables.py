@@ -150,3 +150,20 @@ def test_copies_share_blocks_and_files(lab, n_copies):
 def test_one_field_passes_through(lab):
     settings = {"format": "binary-datum", "schema_text": json.dumps(ID), "source_field": "m"}
     assert lab.run([{"m": b"\2", "n": 5}], pass_field="n", **settings).rows == [{"n": 5, "id": 1}]
+
+
+def test_odd_names_of_folders(lab):
+    """Escapes that give no text stay as they are, so that two values never become one."""
+    values = {
+        "%": "%",
+        "%4": "%4",
+        "%00": "%00",
+        "%FF": "%FF",
+        "\udcfe": "%FE",
+        '"\\\n${x}': '"\\\n${x}',
+    }
+    for written in values:
+        lab.file(ID, [{"id": 1}], name=f"t/a%2Eb={written}/a.avro")
+    assert sorted(row["a.b"] for row in lab.read(lab.folder / "t").rows) == sorted(values.values())
+    lab.file(ID, [{"id": 1}], name="u/k=1/k=2/a.avro")
+    assert list(lab.read(lab.folder / "u").rows[0].values()) == [1, "1", "2"]

@@ -260,7 +260,7 @@ mill_avro_schema_by_id_get (MillAvroSchemaById *by_id, const MillAvroId *id, GEr
 {
   g_autoptr (GError) failure = NULL;
   MillAvroSchema *schema = find (by_id, id, &failure);
-  const gboolean is_unknown = g_error_matches (failure, MILL_ERROR, MILL_ERROR_DATA);
+  const gboolean is_unknown = failure && g_error_matches (failure, MILL_ERROR, MILL_ERROR_DATA);
 
   by_id->has_found_any |= schema != NULL;
 
