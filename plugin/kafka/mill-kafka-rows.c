@@ -6,6 +6,7 @@
 
 #include "mill-kafka-client.h"
 #include "mill-message.h"
+#include "mill-row-place.h"
 #include "mill-utf8.h"
 
 enum
@@ -26,6 +27,15 @@ add_bytes_field (MillLayout *layout, const char *name, gboolean is_text)
                    mill_field_new (name, is_text ? MILL_STORAGE_UTF8 : MILL_STORAGE_BINARY));
 }
 
+static void
+add_place_field (MillLayout *layout, const char *name, MillStorage storage)
+{
+  MillField *field = mill_field_new (name, storage);
+
+  mill_field_mark_as_place (field, name);
+  mill_layout_add (layout, field);
+}
+
 MillLayout *
 mill_kafka_layout_new (const MillKafkaSettings *settings, gboolean is_raw)
 {
@@ -33,9 +43,9 @@ mill_kafka_layout_new (const MillKafkaSettings *settings, gboolean is_raw)
 
   add_bytes_field (layout, "key", !is_raw && settings->key_type == MILL_KAFKA_STRING);
   add_bytes_field (layout, "value", !is_raw && settings->value_type == MILL_KAFKA_STRING);
-  add_bytes_field (layout, "topic", TRUE);
-  mill_layout_add (layout, mill_field_new ("partition", MILL_STORAGE_INT32));
-  mill_layout_add (layout, mill_field_new ("offset", MILL_STORAGE_INT64));
+  add_place_field (layout, "topic", MILL_STORAGE_UTF8);
+  add_place_field (layout, "partition", MILL_STORAGE_INT32);
+  add_place_field (layout, "offset", MILL_STORAGE_INT64);
   mill_layout_add (layout, mill_field_new ("timestamp", MILL_STORAGE_TIMESTAMP_MILLIS));
   for (guint i = 0; i < mill_table_get_n_lines (settings->headers); i++)
     {

@@ -19,6 +19,9 @@
 #define KEY_ID PREFIX "key_schema_id"
 #define VALUE_ID PREFIX "value_schema_id"
 
+/* The reader always gets these, since its messages name the place of a fault by them. */
+static const char *const metadata[] = { "topic", "partition", "offset", "timestamp" };
+
 /* The flags that stand for settings of Kafka input. They are not taken from its table, so that
  * reading a file does not load librdkafka. */
 static const struct
@@ -319,11 +322,10 @@ pick_header (MillTable *picks,
 static MillTable *
 pick_columns (const CliKafka *self, MillStep *consumer)
 {
-  static const char *const metadata[] = { "topic", "partition", "offset", "timestamp" };
   g_autoptr (MillTable) headers = mill_table_new ();
   MillTable *picks = mill_table_new ();
 
-  for (gsize i = 0; self->shows_metadata && i < G_N_ELEMENTS (metadata); i++)
+  for (gsize i = 0; i < G_N_ELEMENTS (metadata); i++)
     pick (picks, metadata[i]);
   for (GStrv header = self->headers; header && *header; header++)
     {
@@ -401,12 +403,18 @@ check_column_flags (const CliKafka *self, CliReader *reader, MillStep *consumer,
                                self->key);
 }
 
-/* Leaves out the bytes that have been decoded. */
+/* Leaves out the columns that were only for the readers. */
 static void
 add_cleaner (CliKafka *self, CliJob *job)
 {
   g_autoptr (MillStep) step = mill_plugin_new_step ("select-values", NULL);
 
+  for (gsize i = 0; !self->shows_metadata && i < G_N_ELEMENTS (metadata); i++)
+    {
+      g_autofree char *name = g_strconcat (PREFIX, metadata[i], NULL);
+
+      mill_step_set_from_text (step, "remove", name, NULL);
+    }
   mill_step_set_from_text (step, "remove", PREFIX "value", NULL);
   if (self->has_ids_in_headers)
     mill_step_set_from_text (step, "remove", VALUE_ID, NULL);
@@ -414,7 +422,7 @@ add_cleaner (CliKafka *self, CliJob *job)
     mill_step_set_from_text (step, "remove", KEY_BYTES, NULL);
   if (decodes_key (self) && self->has_ids_in_headers)
     mill_step_set_from_text (step, "remove", KEY_ID, NULL);
-  add_step (self, job, "drop bytes", step);
+  add_step (self, job, "drop columns", step);
 }
 
 const char *

@@ -17,5 +17,7 @@ librowmill_la_SOURCES += \
 	%D%/mill-layout.c \
 	%D%/mill-member.c \
 	%D%/mill-member.h \
+	%D%/mill-row-place.c \
+	%D%/mill-row-place.h \
 	%D%/mill-storage.c \
 	%D%/mill-storage.h

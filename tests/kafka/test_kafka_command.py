@@ -45,6 +45,19 @@ def test_read_json_and_fields(topic):
     ]
 
 
+def test_a_topic_that_gained_a_field_just_reads(topic):
+    topic.send(1)
+    newer = record("Order", n="int", timestamp="string", note="string")
+    datum = encode(newer, {"n": 2, "timestamp": "own", "note": "new"})
+    topic.cluster.send("t", confluent(topic.registry.register("t-value", newer), datum))
+    assert [row["note"] for row in read(*topic.flags)] == [None, "new"]
+
+
+def test_an_empty_topic_has_its_subjects_columns(topic):
+    assert rowmill("read", *topic.flags).out == "n,timestamp\n"
+    assert len(rowmill("fields", *topic.flags, "--to=jsonl").rows) == 2
+
+
 def test_bare_datums(cluster):
     cluster.send("t", encode(ORDER, {"n": 1, "timestamp": ""}))
     schema = '{"type": "record", "name": "R", "fields": [{"name": "a", "type": "int"}, %s]}'
@@ -73,6 +86,21 @@ def test_the_partition_and_the_start(topic, flags, expected):
 
 def test_an_offset_that_no_partition_has(topic):
     assert "the partition ends at 0" in rowmill("read", *topic.flags, "--start=9", status=1).err
+
+
+def test_a_tombstone_is_null_in_json(topic):
+    topic.cluster.send("t", None)
+    assert rowmill("json", *topic.flags).out == "null\n"
+
+
+def test_a_fault_names_its_message(topic):
+    topic.send(1, 2, partition=1)
+    topic.cluster.send("t", b"unframed", confluent(topic.number, b"\x02"), partition=1)
+    warnings = rowmill("read", *topic.flags, "--on-error=skip").err
+    assert "(topic t, partition 1, offset 2): Confluent framing" in warnings
+    assert "(topic t, partition 1, offset 3)" in warnings
+    message = rowmill("read", *topic.flags, "--field=timestamp:Integer=timestamp", status=1).err
+    assert "(topic t, partition 1, offset 0)" in message
 
 
 def test_the_columns_of_the_message(topic):

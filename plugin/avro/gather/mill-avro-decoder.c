@@ -8,6 +8,7 @@
 #include "mill-convert.h"
 #include "mill-limits.h"
 #include "mill-message.h"
+#include "mill-row-place.h"
 
 /* What is scanned before any of it is gathered. A piece that alone is larger goes in parts. */
 #define MAX_MARKS_BYTES (4 * 1024 * 1024)
@@ -110,6 +111,16 @@ append_context (MillAvroDecoder *decoder, MillBatch *batch)
                              decoder->selection.n_rows);
 }
 
+/* Of the piece's file, or of its field with where the incoming row came from. */
+static char *
+dup_source_name (const MillAvroDecoder *decoder, const MillAvroPiece *piece)
+{
+  const MillAvroContext *context = decoder->builder.context;
+
+  return mill_batch_add_place (piece->kind >= MILL_AVRO_PIECE_MESSAGE ? context->input : NULL,
+                               piece->segment.input_row, context->name);
+}
+
 static char *
 describe_fault (const MillAvroDecoder *decoder, const MillAvroFault *fault, gboolean names_column)
 {
@@ -118,8 +129,8 @@ describe_fault (const MillAvroDecoder *decoder, const MillAvroFault *fault, gboo
 
   find_place (decoder, fault->row, &place);
 
-  g_autofree char *where
-      = mill_avro_piece_describe (place.piece, decoder->builder.context->name, place.record);
+  g_autofree char *source = dup_source_name (decoder, place.piece);
+  g_autofree char *where = mill_avro_piece_describe (place.piece, source, place.record);
   if (!fault->reason)
     return g_steal_pointer (&where);
   if (!names_column)
@@ -313,9 +324,9 @@ add_lone_null (MillAvroDecoder *decoder, const MillAvroPiece *piece, GError **er
 static gboolean
 lose_piece (MillAvroDecoder *decoder, MillAvroPiece *piece, GError **error)
 {
+  g_autofree char *source = piece->fault ? NULL : dup_source_name (decoder, piece);
   char *reason = piece->fault ? g_steal_pointer (&piece->fault)
-                              : mill_avro_piece_explain (piece, decoder->builder.context->name,
-                                                         &decoder->scan);
+                              : mill_avro_piece_explain (piece, source, &decoder->scan);
 
   if (decoder->decoding->skips_damage)
     {
@@ -382,7 +393,8 @@ size_selection (MillAvroDecoder *decoder)
       = mill_avro_gather_measure (decoder->gather, &decoder->scan) + get_passed_bytes (decoder) + 1;
 
   decoder->selection_rows
-      = (guint) CLAMP (MILL_BATCH_BYTES / row_bytes, 1, MILL_AVRO_SELECTION_ROWS);
+      = (guint) CLAMP (mill_layout_get_batch_bytes (decoder->decoding->layout) / row_bytes, 1,
+                       MILL_AVRO_SELECTION_ROWS);
   fit_selection_to_limit (decoder);
   decoder->selection.has_gaps = FALSE;
 }

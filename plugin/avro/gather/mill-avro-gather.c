@@ -316,7 +316,7 @@ mill_avro_gather_new (const MillAvroPlan *plan,
   gather->plan = plan;
   gather->options = *options;
   gather->layout = mill_layout_ref ((MillLayout *) layout);
-  gather->n_outputs = plan->projection->n_outputs;
+  gather->n_outputs = plan->projection->n_outputs + plan->projection->n_tested;
   gather->outputs = g_new0 (MillAvroOutput, gather->n_outputs);
   gather->failed_rows = g_array_new (FALSE, FALSE, sizeof (guint32));
   for (guint i = 0; i < gather->n_outputs; i++)

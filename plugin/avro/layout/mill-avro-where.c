@@ -2,11 +2,10 @@
 
 #include "mill-avro-where.h"
 
-#include <glib/gi18n-lib.h>
-
 #include "mill-avro-partition.h"
 #include "mill-convert.h"
 #include "mill-fail.h"
+#include "mill-storage.h"
 
 typedef struct
 {
@@ -15,6 +14,7 @@ typedef struct
   /* The Type and the mask of its line in the field table, or else String and none. */
   MillRowType type;
   const char *mask;
+  gboolean is_local;
   /* The expression has that line's name, and not only its path. */
   gboolean is_named;
   /* The folder key that it may stand for, or NULL. */
@@ -69,7 +69,7 @@ init_operand (MillAvroWhere *self, guint index, GError **error)
   const int line = named >= 0 ? named : find_line (table, "path", text);
   Operand *operand = &self->operands[index];
 
-  *operand = (Operand){ text, "", MILL_ROW_STRING, "", named >= 0 };
+  *operand = (Operand){ text, "", MILL_ROW_STRING, "", .is_named = named >= 0 };
   if (named >= 0)
     {
       operand->path = mill_table_get (table, (guint) line, "path");
@@ -77,7 +77,10 @@ init_operand (MillAvroWhere *self, guint index, GError **error)
     }
   if (line >= 0
       && mill_row_type_parse (mill_table_get (table, (guint) line, "type"), &operand->type, NULL))
-    operand->mask = mill_table_get (table, (guint) line, "format");
+    {
+      operand->mask = mill_table_get (table, (guint) line, "format");
+      operand->is_local = mill_field_type_is_local (mill_table_get (table, (guint) line, "type"));
+    }
 
   g_autoptr (MillAvroPath) path = parse_path (self, index, error);
 
@@ -174,7 +177,8 @@ new_field (const Operand *operand, const MillField *natural, gboolean may_change
   MillField *field
       = mill_field_new_typed ("", type, has_type ? operand->mask : "", widens ? NULL : natural);
 
-  field->is_local = natural && natural->type == type && natural->is_local;
+  field->is_local
+      = (has_type && operand->is_local) || (natural && natural->type == type && natural->is_local);
   return field;
 }
 

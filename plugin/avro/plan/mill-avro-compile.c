@@ -764,11 +764,17 @@ compile_container (MillAvroEmitter *emitter,
 void
 mill_avro_compile_whole (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants)
 {
-  const guint32 slot = add_slot (emitter, wants, type, FALSE, TRUE);
+  g_autoptr (GArray) whole = NULL;
+  g_autoptr (GArray) others = NULL;
+
+  for (guint i = 0; i < wants->len; i++)
+    add_want (i == 0 ? &whole : &others, get_want (wants, i), 0);
+
+  const guint32 slot = add_slot (emitter, whole, type, FALSE, TRUE);
 
   mill_avro_emit_new_slot (emitter);
   mill_avro_emit (emitter, MILL_AVRO_OP_MARK)->slot = slot;
-  mill_avro_emit_skip (emitter, type);
+  mill_avro_compile (emitter, type, others);
 
   MillAvroOp *op = mill_avro_emit (emitter, MILL_AVRO_OP_SPAN);
 

@@ -130,7 +130,7 @@ void mill_avro_compiler_write_skips (MillAvroCompiler *compiler);
  */
 void mill_avro_compile (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants);
 
-/* The same, where the columns want the value's JSON text or its bytes, whatever it is.  */
+/* The same, where the first column wants the value's JSON text or its bytes, whatever it is.  */
 void mill_avro_compile_whole (MillAvroEmitter *emitter, const MillAvroType *type, GArray *wants);
 
 /* Passes over a value of @type, and marks its parts for the tree of @column. */

@@ -9,6 +9,7 @@
 #include "mill-fail.h"
 #include "mill-location.h"
 #include "mill-message.h"
+#include "mill-row-place.h"
 
 static gboolean
 find_column (const MillLayout *input,
@@ -208,8 +209,9 @@ mill_avro_rows_describe (const MillAvroRows *rows, guint32 row, const char *fiel
 {
   const MillAvroPiece piece
       = { .kind = MILL_AVRO_PIECE_MESSAGE, .number = rows->n_before + row + 1 };
+  g_autofree char *name = mill_batch_add_place (rows->batch, row, field);
 
-  return mill_avro_piece_describe (&piece, field, -1);
+  return mill_avro_piece_describe (&piece, name, -1);
 }
 
 GError *
