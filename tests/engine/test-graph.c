@@ -20,6 +20,17 @@ dup_fixture (void)
   return text;
 }
 
+/* It has no setting that a migration changes, so only the number differs. */
+static char *
+dup_fixture_as_saved (void)
+{
+  g_autofree char *text = dup_fixture ();
+  GString *saved = g_string_new (text);
+
+  g_assert_cmpuint (g_string_replace (saved, "\"rowmill\": 1", "\"rowmill\": 2", 0), ==, 1);
+  return g_string_free (saved, FALSE);
+}
+
 static MillTransformation *
 parse (const char *text)
 {
@@ -36,7 +47,7 @@ static char *path;
 static void
 test_version_1_survives (void)
 {
-  g_autofree char *text = dup_fixture (), *saved = NULL;
+  g_autofree char *text = dup_fixture (), *wanted = dup_fixture_as_saved (), *saved = NULL;
   g_autoptr (MillTransformation) graph = parse (text);
   g_autoptr (MillTransformation) copy = mill_transformation_copy (graph);
   g_autoptr (MillTransformation) loaded = NULL;
@@ -49,7 +60,7 @@ test_version_1_survives (void)
 
   g_assert_true (mill_transformation_save (copy, path, NULL));
   g_assert_true (g_file_get_contents (path, &saved, NULL, NULL));
-  g_assert_cmpstr (saved, ==, text);
+  g_assert_cmpstr (saved, ==, wanted);
   loaded = mill_transformation_load (path, NULL);
   g_assert_cmpstr (loaded->path, ==, path);
 }
@@ -57,7 +68,7 @@ test_version_1_survives (void)
 static void
 test_takes_bom_and_crlf (void)
 {
-  g_autofree char *text = dup_fixture (), *again = NULL;
+  g_autofree char *text = dup_fixture_as_saved (), *again = NULL;
   g_autoptr (GString) windows = g_string_append (g_string_new ("\xef\xbb\xbf"), text);
   g_autoptr (MillTransformation) graph = NULL;
 
@@ -94,7 +105,7 @@ test_refuses_bad_files (void)
   static const char *const cases[][2] = {
     { "", "line 1, column 1: the JSON text ends too early" },
     { "[]", "this is not a Rowmill transformation*" },
-    { "{\"rowmill\": 2, \"new\": 1}", "the file has format version 2, *" },
+    { "{\"rowmill\": 3, \"new\": 1}", "the file has format version 3, *" },
     { "{\"rowmill\": 1}\n{}", "line 2, column 1: expected nothing after the first value*" },
     { "{\"rowmill\": 1,\n \"name\": \"é\\u0000\"}", "line 2, column 10: *\\u0000" },
     { "{\"name\": \"\\ud800x\"}", "*half of a surrogate pair" },
