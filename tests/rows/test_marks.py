@@ -381,3 +381,9 @@ def test_a_cut_key_is_damage(lab):
     schema = record(m=entries("string", "int"))
     file = lab.write("cut.avro", header(schema) + block(1, bytes([2, 100, 65])))
     assert "block 1" in lab.error(file, "m[A]")
+
+
+def test_an_array_of_records_with_a_third_field_is_no_map(lab):
+    schema = record(key="int", value="int", more={**array("R"), "logicalType": "map"})
+    value = {"key": 1, "value": 2, "more": [{"key": 3, "value": 4, "more": []}]}
+    assert rowmill("json", lab.file(schema, [value])).rows == [value]

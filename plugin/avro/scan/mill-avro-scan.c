@@ -259,7 +259,7 @@ pick_items (MillAvroScan *scan, const MillAvroOp *op, gsize at, guint32 *row, gu
   gint64 index = 0, key_bytes = 0;
   gsize count;
 
-  if (G_UNLIKELY (op->type->is_marked))
+  if (G_UNLIKELY (mill_avro_type_is_entry_array (op->type)))
     return pick_entries (scan, op, at, row, depth);
   if (op->operand
       && !(get_operand (scan, op, &looked_up)

@@ -71,11 +71,18 @@ read_connect_decimal (MillAvroType *type)
   return TRUE;
 }
 
+/* A record that holds itself may still be in the making, and so have more fields to come. */
+static gboolean
+has_two_fields (const MillAvroType *type)
+{
+  return type->kind == MILL_AVRO_RECORD && type->n_members == 2
+         && mill_json_node_get_member (type->json, "fields")->length == 2;
+}
+
 static gboolean
 has_field (const MillAvroType *record, guint index, const char *name)
 {
-  return record->kind == MILL_AVRO_RECORD && record->n_members == 2
-         && g_strcmp0 (record->fields[index].name, name) == 0;
+  return has_two_fields (record) && g_strcmp0 (record->fields[index].name, name) == 0;
 }
 
 gboolean

@@ -218,7 +218,8 @@ mill_avro_type_is_container (const MillAvroType *type)
 static inline gboolean
 mill_avro_type_is_entry_array (const MillAvroType *type)
 {
-  return type->kind == MILL_AVRO_ARRAY && type->is_marked;
+  /* Resolved: in a recursion, the record may have become a MISMATCH after the array was made. */
+  return type->kind == MILL_AVRO_ARRAY && type->is_marked && type->item->kind == MILL_AVRO_RECORD;
 }
 
 /* Whether it is a map, or stands for one. */
