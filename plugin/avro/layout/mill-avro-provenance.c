@@ -114,5 +114,5 @@ mill_avro_note_provenance (const MillAvroOutputLayout *output, gboolean has_null
         mill_avro_remember_field (columns[i], &field, may_be_null, first->root, &budget_bytes);
     }
   if (output->has_default_columns && set->schemas->len == 1 && !has_null_rows)
-    mill_avro_remember_root (columns, n_columns, first->root);
+    mill_avro_remember_root (columns, n_columns, first);
 }

@@ -3,6 +3,7 @@
 #include "mill-avro-remember.h"
 
 #include "mill-avro-schema-text.h"
+#include "mill-json-document.h"
 #include "mill-limits.h"
 
 #define FIELD_KEY "avro.field"
@@ -95,11 +96,22 @@ add_column (GChecksum *sum, const MillField *column)
   add_type (sum, column);
 }
 
-void
-mill_avro_remember_root (MillField *const *columns, guint n_columns, const MillAvroType *root)
+/* As it was written, unless it needs imports, or a header that gave its types their meaning. */
+static char *
+dup_root_text (const MillAvroSchema *schema)
 {
-  g_autofree char *text
-      = n_columns > 0 ? mill_avro_type_to_text (root, MILL_LIMIT_SCHEMA_BYTES) : NULL;
+  g_auto (MillBuffer) text = { 0 };
+
+  if (!schema->json || schema->calendar || schema->text_bytes != schema->json_text_bytes)
+    return mill_avro_type_to_text (schema->root, MILL_LIMIT_SCHEMA_BYTES);
+  mill_json_write (schema->json, 0, &text);
+  return g_strndup ((const char *) text.data, text.size_bytes);
+}
+
+void
+mill_avro_remember_root (MillField *const *columns, guint n_columns, const MillAvroSchema *schema)
+{
+  g_autofree char *text = n_columns > 0 ? dup_root_text (schema) : NULL;
   g_autoptr (GChecksum) sum = g_checksum_new (G_CHECKSUM_SHA1);
 
   if (!text)

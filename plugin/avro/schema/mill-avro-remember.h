@@ -31,8 +31,9 @@ const char *mill_avro_recall_field (const MillField *column);
 /* The full name of the record that the column was part of, or NULL. */
 const char *mill_avro_recall_record_name (const MillField *column);
 
-/* Each row of these columns is one whole value of @root. The first of them has the text. */
-void mill_avro_remember_root (MillField *const *columns, guint n_columns, const MillAvroType *root);
+/* Each row of these columns is one whole value of @schema. The first of them has the text. */
+void
+mill_avro_remember_root (MillField *const *columns, guint n_columns, const MillAvroSchema *schema);
 
 /* The text of that schema, if @layout still has exactly those columns; or NULL. */
 const char *mill_avro_recall_root (const MillLayout *layout);
