@@ -229,6 +229,9 @@ cli_output_add_step (CliJob *job, const char *from, const char *format, GError *
   if (has_setting (step, "format")
       && !mill_step_set_from_text (step, "format", choice.format->name, error))
     return FALSE;
+  /* These lines are JSON, and a tombstone has no record. */
+  if (g_strcmp0 (format, "lines") == 0)
+    g_object_set (step, "null-text", "null", NULL);
   if (job->for_spreadsheet && !mill_step_set_from_text (step, "for-spreadsheet", "true", error))
     return FALSE;
   if (MILL_IS_OUTPUT_STEP (step)

@@ -8,6 +8,8 @@
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+__extension__ typedef __int128 Int128 __attribute__ ((aligned (8), may_alias));
+
 typedef struct
 {
   const char *bytes;
@@ -26,6 +28,10 @@ get_text (const MillColumn *column, gsize row)
 static inline int
 compare_texts (Text a, Text b)
 {
+  /* Most texts differ at once, which saves the call. */
+  if (a.size_bytes > 0 && b.size_bytes > 0 && a.bytes[0] != b.bytes[0])
+    return COMPARE ((guint8) a.bytes[0], (guint8) b.bytes[0]);
+
   const int order = memcmp (a.bytes, b.bytes, MIN (a.size_bytes, b.size_bytes));
 
   return order != 0 ? COMPARE (order, 0) : COMPARE (a.size_bytes, b.size_bytes);
@@ -73,6 +79,42 @@ compare_words (const guint64 *a, const guint64 *b, gsize n_words)
 #define FOR_EACH_ROW(order)                                                                        \
   for (gsize i = 0, j = 0; i < n_rows; i++, j += !is_constant)                                     \
   results[i] = outcomes[1 + (order)]
+
+/* The fast path, with no branch. It puts NaN after a constant that is a number. */
+#define COMPARE_WITH_CONSTANT(type)                                                                \
+  for (const type *value = VALUES (type, a), *end = value + n_rows,                                \
+                  constant = VALUES (type, b)[0];                                                  \
+       value < end; value++)                                                                       \
+  *results++ = outcomes[1 + !(*value <= constant) - (*value < constant)]
+
+/* Returns FALSE, and does nothing, unless the values are numbers that the processor compares. */
+static gboolean
+compare_with_constant (const MillColumn *a,
+                       const MillColumn *b,
+                       gsize n_rows,
+                       const guint8 outcomes[3],
+                       guint8 *restrict results)
+{
+  const gboolean is_float
+      = a->storage == MILL_STORAGE_FLOAT32 || a->storage == MILL_STORAGE_FLOAT64;
+  const gsize width_bytes = mill_storage_get_width_bytes (a->storage);
+
+  if (is_float && isnan (mill_column_get_number (b, 0)))
+    return FALSE;
+  if (a->storage == MILL_STORAGE_FLOAT32)
+    COMPARE_WITH_CONSTANT (float);
+  else if (a->storage == MILL_STORAGE_FLOAT64)
+    COMPARE_WITH_CONSTANT (double);
+  else if (width_bytes == sizeof (gint32))
+    COMPARE_WITH_CONSTANT (gint32);
+  else if (width_bytes == sizeof (gint64))
+    COMPARE_WITH_CONSTANT (gint64);
+  else if (a->storage == MILL_STORAGE_DECIMAL128)
+    COMPARE_WITH_CONSTANT (Int128);
+  else
+    return FALSE;
+  return TRUE;
+}
 
 static void
 compare_integers (const MillColumn *a,
@@ -134,6 +176,8 @@ mill_compare_columns (const MillColumn *a,
                         : -compare_long_with_double (VALUES (gint64, b)[j], VALUES (double, a)[i]));
       return;
     }
+  if (is_constant && compare_with_constant (a, b, n_rows, outcomes, results))
+    return;
   switch (a->storage)
     {
     case MILL_STORAGE_UTF8:

@@ -140,10 +140,19 @@ mill_filter_select (MillFilter *self,
 
   const guint8 *truths = self->stack.data;
 
-  for (guint32 row = 0; row < n_rows; row++)
+  /* A buffer has slack, so the last word may reach past the rows. */
+  for (guint32 first = 0; first < n_rows; first += sizeof (guint64))
     {
-      rows[n_selected] = row;
-      n_selected += truths[row] & MILL_TRUTH_TRUE;
+      guint64 word;
+
+      memcpy (&word, truths + first, sizeof word);
+      if ((word & G_GUINT64_CONSTANT (0x0101010101010101) * MILL_TRUTH_TRUE) == 0)
+        continue;
+      for (guint32 row = first; row < MIN (first + sizeof word, n_rows); row++)
+        {
+          rows[n_selected] = row;
+          n_selected += truths[row] & MILL_TRUTH_TRUE;
+        }
     }
   return n_selected;
 }

@@ -69,7 +69,13 @@ def test_expanded_rows_agree_with_sqlite(tmp_path, threads):
     database.executemany("insert into r values (?, ?, ?)", rows)
 
     flags = ["--field=id", "--field=text", "--field=item=a[*]", f"--threads={threads}"]
-    for where in "item > 1 and text like 'a%'", "not item in (1, 2) or id = 2999", "item is null":
+    rare = "item = 3 and id like '%7' and text is null"
+    for where in (
+        "item > 1 and text like 'a%'",
+        "not item in (1, 2) or id = 9",
+        "item is null",
+        rare,
+    ):
         expected = database.execute(f"select * from r where {where} order by rowid").fetchall()
         assert [tuple(row.values()) for row in read(file, *flags, "--where", where)] == expected
         assert ids(file, where, *flags, "--limit=300") == [row[0] for row in expected[:300]]
@@ -209,3 +215,16 @@ def test_bare_datums_in_partitions(tmp_path):
         (tmp_path / f"k={n}" / "part.bin").write_bytes(data)
     schema = '{"type": "record", "name": "R", "fields": [{"name": "id", "type": "int"}]}'
     assert ids(tmp_path, "k = 2", "--format=binary-datum", "--schema-text", schema) == [5]
+
+
+def test_a_few_rows_of_many_with_faults_among_them(tmp_path):
+    records = [{"id": n, "text": "bad" if n % 701 == 700 else str(n % 97)} for n in range(5000)]
+    file = write(tmp_path / "in.avro", PLAIN, *records)
+    flags = [file, "--field=id", "--field=n:Integer=text", "--where=n = 5", "--to=jsonl"]
+    expected = [each["id"] for each in records if each["text"] == "5"]
+
+    skipping = rowmill("read", *flags, "--field-error=skip")
+    assert [row["id"] for row in skipping.rows] == expected
+    failed = rowmill("read", *flags, status=1)
+    assert [row["id"] for row in failed.rows] == [n for n in expected if n < 700]
+    assert "record 701, column “where n”" in failed.err

@@ -289,7 +289,11 @@ take_selection (MillAvroRowSelection *selection, gpointer user_data, GError **er
 
   if (decoder->filter && !filter_selection (decoder, error))
     return FALSE;
-  if (selection->n_rows == 0)
+  /* Each column has a fixed cost, so a few rows that passed wait for more. */
+  if (selection->may_leave && selection->n_rows < selection->max_rows / 4
+      && decoder->reading.faults->len == 0)
+    selection->n_left = selection->n_rows;
+  if (selection->n_rows == selection->n_left)
     return TRUE;
   for (guint i = 0; i < decoding->projection->n_outputs; i++)
     mill_avro_gather_column (decoder->gather, &decoder->reading, selection, i,
@@ -552,7 +556,7 @@ mill_avro_decoder_begin (MillAvroDecoder *decoder, const MillAvroContext *contex
   mill_avro_batch_builder_begin (&decoder->builder, context, turn);
   g_array_set_size (decoder->reading.faults, 0);
   decoder->scan.operands = context->operands;
-  decoder->selection.n_rows = 0;
+  decoder->selection.n_rows = decoder->selection.n_left = 0;
 }
 
 gboolean

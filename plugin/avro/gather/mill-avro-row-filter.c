@@ -57,28 +57,34 @@ mill_avro_row_filter_gather (MillAvroRowFilter *self,
                              MillAvroReading *reading,
                              const MillAvroRowSelection *selection)
 {
-  for (guint i = 0; i < self->projection->n_tested; i++)
+  const MillAvroRowSelection untested = mill_avro_row_selection_get_new (selection);
+
+  for (guint i = 0; untested.n_rows > 0 && i < self->projection->n_tested; i++)
     {
       mill_column_truncate (self->columns[i], 0);
-      mill_avro_gather_column (gather, reading, selection, self->projection->n_outputs + i,
+      mill_avro_gather_column (gather, reading, &untested, self->projection->n_outputs + i,
                                self->columns[i]);
     }
+  for (guint i = 0; i < reading->faults->len; i++)
+    g_array_index (reading->faults, MillAvroFault, i).row += selection->n_left;
 }
 
 /* Returns the new number of @rows. */
 static guint
-add_faulty_rows (guint32 *rows, guint n_rows, guint n_in_all, GArray *faults)
+add_faulty_rows (guint32 *rows, guint n_rows, const MillAvroRowSelection *selection, GArray *faults)
 {
   guint8 passes[MILL_AVRO_SELECTION_ROWS] = { 0 };
   guint next = 0, n_kept = 0;
 
   for (guint i = 0; i < n_rows; i++)
     passes[rows[i]] = TRUE;
-  for (guint32 row = 0; row < n_in_all; row++)
+  for (guint32 row = 0; row < selection->n_rows - selection->n_left; row++)
     {
-      for (; next < faults->len && g_array_index (faults, MillAvroFault, next).row == row; next++)
+      for (; next < faults->len
+             && g_array_index (faults, MillAvroFault, next).row == selection->n_left + row;
+           next++)
         {
-          g_array_index (faults, MillAvroFault, next).row = n_kept;
+          g_array_index (faults, MillAvroFault, next).row = selection->n_left + n_kept;
           passes[row] = TRUE;
         }
       if (passes[row])
@@ -94,12 +100,13 @@ mill_avro_row_filter_apply (MillAvroRowFilter *self,
                             GError **error)
 {
   guint32 rows[MILL_AVRO_SELECTION_ROWS];
-  gssize n_rows = mill_filter_select (self->filter, self->columns, selection->n_rows, rows, error);
+  gssize n_rows = mill_filter_select (self->filter, self->columns,
+                                      selection->n_rows - selection->n_left, rows, error);
 
   if (n_rows < 0)
     return mill_fail_at (error, "where");
   if (faults->len > 0)
-    n_rows = add_faulty_rows (rows, (guint) n_rows, selection->n_rows, faults);
+    n_rows = add_faulty_rows (rows, (guint) n_rows, selection, faults);
   mill_avro_row_selection_keep (selection, rows, (guint) n_rows);
   return TRUE;
 }

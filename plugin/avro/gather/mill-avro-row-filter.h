@@ -12,7 +12,7 @@ typedef struct _MillAvroRowFilter MillAvroRowFilter;
 MillAvroRowFilter *mill_avro_row_filter_new (const MillAvroDecoding *decoding);
 void mill_avro_row_filter_free (MillAvroRowFilter *filter);
 
-/* Gathers the values that are tested. Their faults go to @reading. */
+/* Gathers the values that are tested, of the rows that are new. Their faults go to @reading. */
 void mill_avro_row_filter_gather (MillAvroRowFilter *filter,
                                   MillAvroGather *gather,
                                   MillAvroReading *reading,

@@ -48,27 +48,48 @@ mill_avro_row_selection_clear (MillAvroRowSelection *selection)
   g_free (selection->chosen);
 }
 
+MillAvroRowSelection
+mill_avro_row_selection_get_new (const MillAvroRowSelection *selection)
+{
+  MillAvroRowSelection view = *selection;
+
+  /* Every level's offsets move by the same. */
+  view.rows = (gpointer) (selection->rows[0] + selection->n_left);
+  view.n_rows -= selection->n_left;
+  return view;
+}
+
 void
 mill_avro_row_selection_keep (MillAvroRowSelection *selection, const guint32 *rows, guint n_rows)
 {
-  for (guint i = 0; n_rows < selection->n_rows && i <= selection->n_expanded; i++)
+  for (guint i = 0; selection->n_left + n_rows < selection->n_rows && i <= selection->n_expanded;
+       i++)
     {
-      guint32 *offsets = selection->rows[i == 0 ? 0 : selection->order[i - 1]];
+      guint32 *offsets = selection->rows[i == 0 ? 0 : selection->order[i - 1]] + selection->n_left;
 
       for (guint row = 0; row < n_rows; row++)
         offsets[row] = offsets[rows[row]];
     }
-  selection->n_rows = n_rows;
+  selection->n_rows = selection->n_left + n_rows;
+  selection->n_left = 0;
+}
+
+static gboolean
+hand_over (MillAvroRowSelection *selection, gboolean may_leave, GError **error)
+{
+  selection->may_leave = may_leave;
+
+  const gboolean ok
+      = selection->n_rows == 0 || selection->take (selection, selection->user_data, error);
+
+  selection->n_rows = selection->n_left;
+  return ok;
 }
 
 gboolean
 mill_avro_row_selection_flush (MillAvroRowSelection *selection, GError **error)
 {
-  const gboolean ok
-      = selection->n_rows == 0 || selection->take (selection, selection->user_data, error);
-
-  selection->n_rows = 0;
-  return ok;
+  return hand_over (selection, FALSE, error);
 }
 
 /* The offset of the first element's marks, and their number, under the row chosen in the parent. */
@@ -105,8 +126,7 @@ add_run (MillAvroRowSelection *selection, guint level, guint32 first, gsize coun
       selection->n_rows += n;
       first += n * stride;
       count -= n;
-      if (selection->n_rows == selection->max_rows
-          && !mill_avro_row_selection_flush (selection, error))
+      if (selection->n_rows == selection->max_rows && !hand_over (selection, TRUE, error))
         return FALSE;
     }
   return TRUE;

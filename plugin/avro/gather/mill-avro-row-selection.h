@@ -28,6 +28,9 @@ struct _MillAvroRowSelection
   guint32 (*rows)[MILL_AVRO_SELECTION_ROWS + MILL_AVRO_SELECTION_SLACK];
   /* Whether a row may be absent in some level. */
   gboolean has_gaps;
+  /* The first rows, which @take left in last time. While @may_leave, it may set this again. */
+  guint n_left;
+  gboolean may_leave;
 
   /* These are the owner's to set. @take gets each selection that has reached @max_rows. */
   const MillAvroScan *scan;
@@ -58,7 +61,10 @@ gboolean mill_avro_row_selection_add (MillAvroRowSelection *selection,
                                       gsize n_records,
                                       GError **error);
 
-/* From @take: leaves only @rows, which are in order. */
+/* From @take: a view of the rows that it has not seen before. */
+MillAvroRowSelection mill_avro_row_selection_get_new (const MillAvroRowSelection *selection);
+
+/* From @take: of those, keeps only @rows, which are in order. */
 void
 mill_avro_row_selection_keep (MillAvroRowSelection *selection, const guint32 *rows, guint n_rows);
 
