@@ -7,6 +7,7 @@ dist_examples_DATA = \
 	%D%/examples/bad-datums.json \
 	%D%/examples/capture.avro \
 	%D%/examples/druid-spec.json \
+	%D%/examples/export-000000000000.avro \
 	%D%/examples/kafka-to-csv.json \
 	%D%/examples/line-items.json \
 	%D%/examples/orders.avro \
@@ -18,6 +19,16 @@ dist_examples_DATA = \
 
 examples_stockdir = $(examplesdir)/stock
 dist_examples_stock_DATA = %D%/examples/stock/2026-01.avro %D%/examples/stock/2026-02.avro
+
+# Make cannot name a file that has an equals sign in its path.
+EXTRA_DIST += %D%/examples/growers
+install-data-local: install-growers
+uninstall-local: uninstall-growers
+.PHONY: install-growers uninstall-growers
+install-growers:
+	cd $(srcdir)/%D%/examples && find growers -type f -exec $(INSTALL_DATA) -D {} '$(DESTDIR)$(examplesdir)/{}' \;
+uninstall-growers:
+	rm -rf '$(DESTDIR)$(examplesdir)/growers'
 
 examples_plugindir = $(examplesdir)/plugin
 dist_examples_plugin_DATA = \

@@ -6,11 +6,13 @@ usage: make-avro-files.py [FOLDER]     Needs Debian's python3-avro.
 
 import json
 import sys
+import warnings
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
 
 import avro.datafile
+import avro.errors
 import avro.io
 import avro.schema
 
@@ -118,19 +120,61 @@ def events() -> list[Record]:
     ]
 
 
-def write(path: Path, schema: str, records: list[Record]) -> None:
+def write(
+    path: Path, schema: str, records: list[Record], header: dict[str, bytes] | None = None
+) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     parsed = avro.schema.parse(schema)
     with avro.datafile.DataFileWriter(path.open("wb"), avro.io.DatumWriter(), parsed) as writer:
         writer.sync_marker = bytes(range(0xE0, 0xF0))
+        for key, value in (header or {}).items():
+            writer.set_meta(key, value)
         for record in records:
             writer.append(record)
 
 
+def schema_of(name: str, /, **types: object) -> str:
+    fields = [{"name": key, "type": [each, "null"]} for key, each in types.items()]
+    return json.dumps({"type": "record", "name": name, "fields": fields})
+
+
+def write_spark_table(folder: Path) -> None:
+    """Spark 2 stored the Julian 1575-05-01, which is the Gregorian 11 May."""
+    schema = schema_of(
+        "topLevelRecord", name="string", founded={"type": "int", "logicalType": "date"}
+    )
+    for country, version, name, founded in [
+        ("CN", b"2.4.8", "Old Leaf", date(1575, 5, 11)),
+        ("IN", b"4.1.0", "Hill Garden", date(1859, 3, 1)),
+    ]:
+        path = folder / f"country={country}" / "part-00000.avro"
+        header = {"org.apache.spark.version": version}
+        write(path, schema, [{"name": name, "founded": founded}], header)
+
+
+def write_bigquery_export(path: Path) -> None:
+    schema = schema_of(
+        "Root",
+        id="long",
+        pickup={"type": "string", "logicalType": "datetime"},
+        paid={"type": "long", "logicalType": "timestamp-micros"},
+        total={"type": "bytes", "logicalType": "decimal", "precision": 38, "scale": 9},
+    )
+    paid = datetime.fromisoformat("2026-03-02 08:14:07+00:00")
+    total = Decimal("29.500000000")
+    write(
+        path, schema, [{"id": 1001, "pickup": "2026-03-04T16:30:00", "paid": paid, "total": total}]
+    )
+
+
 def main() -> None:
+    # The library does not know BigQuery's datetime, and rightly writes it as a string.
+    warnings.simplefilter("ignore", avro.errors.IgnoredLogicalType)
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else HERE
     write(folder / "orders.avro", (HERE / "orders.avsc").read_text(), orders())
     write(folder / "capture.avro", json.dumps(CAPTURE_SCHEMA), events())
+    write_spark_table(folder / "growers")
+    write_bigquery_export(folder / "export-000000000000.avro")
 
     january, february = date(2026, 1, 31), date(2026, 2, 28)
     write(

@@ -387,3 +387,36 @@ def test_an_array_of_records_with_a_third_field_is_no_map(lab):
     schema = record(key="int", value="int", more={**array("R"), "logicalType": "map"})
     value = {"key": 1, "value": 2, "more": [{"key": 3, "value": 4, "more": []}]}
     assert rowmill("json", lab.file(schema, [value])).rows == [value]
+
+
+def test_logical_type_on_a_field_gives_raw_values_and_one_warning():
+    file = shared("cases") / "logical-on-field.avro"
+    result = rowmill("read", file, file, "--to=jsonl")
+    assert result.rows == [{"ts": 1710720000000000, "v": "B88="}] * 2
+    assert result.err.count("logicalType stands on the field “ts”") == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "target", "text"),
+    [
+        ("long", 1, "LocalTimestamp:epoch-seconds", "1970-01-01 00:00:01.000"),
+        ("string", "1970-01-01 00:00", "localtimestamp", "1970-01-01 00:00:00.000"),
+        (MILLIS, 0, "LocalTimestamp", "1970-01-01 01:00:00.000"),
+        (DATE, 0, "LocalTimestamp", "1970-01-01 00:00:00.000"),
+    ],
+    ids=str,
+)
+def test_a_type_asks_for_a_local_timestamp(lab, kind, value, target, text):
+    words = [f"t:{target}=v", ZONE, f"--where=t = '{text}'"]
+    assert lab.column(record(v=kind), [{"v": value}], *words) == [text]
+
+
+def test_a_topic_keeps_nanoseconds_and_compares_marked_values(lab):
+    schema = record(t=debezium("long", "NanoTime"), at=debezium("long", "MicroTimestamp"))
+    incoming = [
+        {"m": encode(schema, {"t": 1, "at": at}), "s": json.dumps(schema)} for at in (0, 10**6)
+    ]
+    settings = {"format": "binary-datum", "source_field": "m", "schema_field": "s"}
+    assert lab.run(incoming, where="at > '1970-01-01'", **settings).rows == [
+        {"t": "00:00:00.000000001", "at": "1970-01-01 00:00:01.000000"}
+    ]

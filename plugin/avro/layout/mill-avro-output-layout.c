@@ -10,6 +10,7 @@
 #include "mill-fail.h"
 #include "mill-message.h"
 #include "mill-printer.h"
+#include "mill-storage.h"
 
 static const char *
 get_cell (const MillAvroOutputLayout *output, guint column, const char *name)
@@ -131,7 +132,7 @@ new_field (const char *name,
            gboolean may_change)
 {
   const gboolean widens = may_change && natural && natural->n_children == 0
-                          && natural->storage != MILL_STORAGE_TIMESTAMP_NANOS;
+                          && !mill_storage_counts_nanos (natural->storage);
   MillField *field = mill_field_new_typed (name, type, mask, widens ? NULL : natural);
 
   if (widens && type == natural->type && (type == MILL_ROW_TIME || type == MILL_ROW_TIMESTAMP))
@@ -240,6 +241,7 @@ add_table_column (MillAvroOutputLayout *output,
 
   g_autoptr (MillField) field = new_field (
       *name ? name : own_name, type, get_cell (output, column, "format"), natural, may_change);
+  field->is_local |= mill_field_type_is_local (type_name);
   if (!mill_avro_check_conversion (output->options, natural, field,
                                    mill_step_get_timezone (output->step), error))
     return FALSE;

@@ -173,7 +173,7 @@ new_field (const Operand *operand, const MillField *natural, gboolean may_change
   const gboolean is_text = !natural || natural->type == MILL_ROW_STRING;
   const gboolean has_type = operand->type != MILL_ROW_STRING && (is_text || operand->is_named);
   const MillRowType type = has_type || !natural ? operand->type : natural->type;
-  const gboolean widens = may_change && natural && natural->storage != MILL_STORAGE_TIMESTAMP_NANOS;
+  const gboolean widens = may_change && natural && !mill_storage_counts_nanos (natural->storage);
   MillField *field
       = mill_field_new_typed ("", type, has_type ? operand->mask : "", widens ? NULL : natural);
 

@@ -282,6 +282,12 @@ mill_avro_source_get_program (MillAvroSource *source,
   MillAvroProgram *program
       = mill_avro_plan_cache_get (source->plans, writer, reader, source->partition, error);
 
+  /* A table's files all have the same slip, so once is enough. */
+  const char *slip = (reader ?: writer)->warning;
+
+  if (program && slip && !source->has_told_of_slip)
+    mill_step_warn (source->step, "%s: %s", name, slip);
+  source->has_told_of_slip |= program && slip;
   if (program && program->warning)
     mill_step_warn (source->step, "%s: %s", name, program->warning);
   return program;

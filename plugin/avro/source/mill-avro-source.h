@@ -84,6 +84,8 @@ struct _MillAvroSource
   GArray *files;
   /* Of the files that are being read: the partition of the current one, and those passed over. */
   char *partition;
+  /* The warning of some schema has been given. */
+  gboolean has_told_of_slip;
   MillAvroStrays strays;
   /* The serial and the partition's keys of the schema that was listed last. */
   guint64 listed_serial;

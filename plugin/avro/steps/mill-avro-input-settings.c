@@ -4,6 +4,7 @@
 
 #include "mill-avro-input-private.h"
 #include "mill-limits.h"
+#include "mill-storage.h"
 
 #define AT(member) G_STRUCT_OFFSET (MillAvroInput, settings.member)
 #define CHOICES(...) .choices = ((const char *const[]){ __VA_ARGS__, NULL })
@@ -16,7 +17,7 @@ static const MillSetting field_columns[] = {
     .flags = MILL_SETTING_VERBATIM },
   { "name", N_ ("Name"), N_ ("The column’s name.") },
   { "type", N_ ("Type"), N_ ("The column’s type, if it is not the value’s own."),
-    MILL_SETTING_CHOICE, .choices = mill_row_type_names },
+    MILL_SETTING_CHOICE, .choices = mill_field_type_names },
   { "format", N_ ("Format"), N_ ("A mask for parsing and printing."), .flags = MILL_SETTING_MASK },
   { 0 },
 };
