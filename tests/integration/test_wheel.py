@@ -24,7 +24,7 @@ def test_it_needs_only_python(tmp_path, registry):
     wheel = call(TOP / "dev", "wheel").strip()
     root = tmp_path / "root"
     packages = "--include=python3,python3-venv,tzdata"
-    call("mmdebstrap", "--variant=essential", "--mode=root", packages, "bookworm", root)
+    call("mmdebstrap", "--variant=minbase", "--mode=root", packages, "bookworm", root)
     assert not [*root.glob("usr/lib/*/libglib*"), *root.glob("usr/bin/*cc")]
 
     def run(*command):
