@@ -319,15 +319,16 @@ typedef struct
 {
   GThread *thread;
   int n_open;
-  /* The callback with this number fails. */
-  int n_calls_left;
+  int n_calls;
+  /* The callbacks fail from this number on, unless it is 0. */
+  int first_failure;
 } Files;
 
 static gboolean
 goes_on (Files *files)
 {
   g_assert_true (files->thread == g_thread_self ());
-  return --files->n_calls_left != 0;
+  return ++files->n_calls < files->first_failure || files->first_failure == 0;
 }
 
 static int
@@ -398,9 +399,9 @@ test_files_of_the_caller (void)
   const char *answer;
 
   assert_pulls (embed, MILL_EMBED_END, "1 2 3 1 2 3 ");
-  for (int n = -files.n_calls_left; n > 0; n--)
+  for (int n = files.n_calls; n > 0; n--)
     {
-      Files failing = { g_thread_self (), .n_calls_left = n };
+      Files failing = { g_thread_self (), .first_failure = n };
       g_autoptr (MillEmbed) other = open_folder (&failing);
 
       test_assert_fails (other, MILL_EMBED_ERROR_FAILED, ": the disk is on fire");
@@ -459,7 +460,7 @@ test_close_leaves_nothing (void)
                                : OPEN ("avro-input", .n_threads = 4,
                                        .literals = (const char *[]){ "source", orders, NULL });
 
-      while (files.n_calls_left > -i / 2 && mill_embed_pull (embed, 0, NULL) == MILL_EMBED_TIMEOUT)
+      while (files.n_calls < i / 2 && mill_embed_pull (embed, 0, NULL) == MILL_EMBED_TIMEOUT)
         g_thread_yield ();
       mill_embed_close (embed);
       g_assert_cmpint (files.n_open, ==, 0);

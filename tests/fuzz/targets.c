@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "mill-arrow-import.h"
+#include "mill-arrow.h"
 #include "mill-convert.h"
 #include "mill-graph.h"
 #include "mill-kettle.h"
@@ -404,7 +406,61 @@ fuzz_ktr (const char *data, gsize size_bytes)
   check_graph (mill_kettle_load (make_file (data, size_bytes), NULL));
 }
 
+static void
+keep_schema (struct ArrowSchema *schema)
+{
+}
+
+/* A tree in prefix order. Each node is a digit, which counts its children, and its format. The
+ * digit 9 stands for a dictionary. */
+static struct ArrowSchema *
+take_arrow_schema (Input *input, guint depth, GPtrArray *memory)
+{
+  struct ArrowSchema *schema = g_new0 (struct ArrowSchema, 1);
+  char *text = take_text (input);
+  const int digit = depth < 8 ? MAX (g_ascii_digit_value (*text), 0) : 0;
+
+  *schema
+      = (struct ArrowSchema){ text + (*text != '\0'), "a", .n_children = digit % 9,
+                              .children = g_new (struct ArrowSchema *, 9), .release = keep_schema };
+  g_ptr_array_add (memory, schema);
+  g_ptr_array_add (memory, schema->children);
+  g_ptr_array_add (memory, text);
+  for (int i = 0; i < schema->n_children; i++)
+    schema->children[i] = take_arrow_schema (input, depth + 1, memory);
+  if (digit == 9)
+    schema->dictionary = take_arrow_schema (input, depth + 1, memory);
+  return schema;
+}
+
+/* What comes in must go out as a schema that comes in again, as the same columns. */
+static void
+fuzz_arrow_schema (const char *data, gsize size_bytes)
+{
+  g_autoptr (GPtrArray) memory = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (MillArrowImporter) importer = mill_arrow_importer_new (
+      take_arrow_schema (&(Input){ data, data + size_bytes }, 0, memory), NULL);
+  g_autoptr (GTimeZone) utc = g_time_zone_new_utc ();
+  struct ArrowSchema exported;
+
+  if (!importer)
+    return;
+
+  const MillLayout *layout = mill_arrow_importer_get_layout (importer);
+
+  mill_arrow_export_layout (layout, utc, &exported);
+
+  g_autoptr (MillArrowImporter) again = mill_arrow_importer_new (&exported, NULL);
+
+  for (guint i = 0; i < mill_layout_get_n_fields (layout); i++)
+    g_assert_true (mill_field_is_stored_like (
+        mill_layout_get_field (layout, i),
+        mill_layout_get_field (mill_arrow_importer_get_layout (again), i)));
+  exported.release (&exported);
+}
+
 const FuzzTarget fuzz_targets[] = {
+  { "arrow-schema", fuzz_arrow_schema },
   { "schema", fuzz_schema },
   { "container", fuzz_container },
   { "plan", fuzz_plan },
