@@ -161,7 +161,7 @@ match_header (const MillCsvRecord *first,
 
         g_set_error (
             error, MILL_ERROR, MILL_ERROR_DATA,
-            _ ("the first file has no column %s, which would be lost; list the columns to read in “fields”"),
+            _ ("the first file has no column %s, which would be lost; list the columns to read in `fields`"),
             quoted);
         return FALSE;
       }

@@ -145,7 +145,7 @@ decode (MillCsvReader *reader, GError **error)
   if (!reader->has_ended && g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT))
     return TRUE;
   g_set_error (error, MILL_ERROR, MILL_ERROR_DATA,
-               _ ("%s: line %lld is not %s text; check the setting “encoding”"),
+               _ ("%s: line %lld is not %s text; check the setting `encoding`"),
                mill_csv_reader_get_name (reader), (long long) reader->n_lines + 1,
                reader->dialect.encoding);
   return FALSE;
@@ -375,7 +375,7 @@ take_line (MillCsvReader *reader, const Line *line, GError **error)
 
       give_up_record (
           reader, g_strdup_printf (
-                      _ ("%s is not UTF-8; set “encoding”, for example to windows-1252 or UTF-16"),
+                      _ ("%s is not UTF-8; set `encoding`, for example to windows-1252 or UTF-16"),
                       quoted));
     }
   return TRUE;

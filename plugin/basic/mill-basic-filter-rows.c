@@ -130,7 +130,7 @@ compile_line (MillFilterRows *self, guint line, GByteArray *waiting)
       else if (*next == '(')
         push (waiting, BRACKET);
       else if (*next != ' ')
-        return _ ("“open” takes only “not” and opening brackets");
+        return _ ("`open` takes only “not” and opening brackets");
     }
   if (waiting->len > MILL_LIMIT_DOCUMENT_DEPTH)
     return _ ("the conditions are nested beyond the limit of 512");
@@ -141,7 +141,7 @@ compile_line (MillFilterRows *self, guint line, GByteArray *waiting)
       if (*next == ' ')
         continue;
       if (*next != ')')
-        return _ ("“close” takes only closing brackets");
+        return _ ("`close` takes only closing brackets");
       unwind (waiting, MILL_LOGIC_OR, self->program);
       if (waiting->len == 0)
         return _ ("a bracket closes that was never opened");
@@ -255,7 +255,7 @@ new_condition (MillFilterRows *self,
   else if (*value != '\0' && *other != '\0')
     mill_fail (error, _ ("set either `value` or value-field"));
   else if (spec.test == MILL_TEST_IN && *other != '\0')
-    mill_fail (error, _ ("the test “in” takes its list from `value`"));
+    mill_fail (error, _ ("the test `in` takes its list from `value`"));
   else if ((spec.test == MILL_TEST_ALWAYS
             || (spec.left = add_operand (self, input, name, fields, error)) >= 0)
            && (*other == '\0'

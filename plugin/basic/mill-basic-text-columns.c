@@ -81,7 +81,7 @@ read_options (const MillTable *fields,
   mill_basic_read_trim (mill_table_get (fields, line, "trim"), &spec->trims_left,
                         &spec->trims_right);
   if (from->type != MILL_ROW_STRING && (spec->length >= 0 || spec->trims_left || spec->trims_right))
-    return mill_fail (error, _ ("“trim” and “length” are for a String; other types take a mask"));
+    return mill_fail (error, _ ("`trim` and `length` are for a String; other types take a mask"));
   return mill_text_check_symbol ("null-text", null_text, error);
 }
 

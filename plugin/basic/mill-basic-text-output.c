@@ -119,12 +119,12 @@ find_clash (const MillTextOutput *self)
   if (style->format != MILL_WRITER_CSV
       && (!g_str_equal (style->separator, ",") || !g_str_equal (style->enclosure, "\"")
           || style->enclose != MILL_ENCLOSE_NEEDED || self->is_pdi))
-    return _ ("`separator`, “enclosure” and “enclose” go only with the format csv");
+    return _ ("`separator`, `enclosure` and `enclose` go only with the format `csv`");
   if (style->format != MILL_WRITER_CSV && style->format != MILL_WRITER_TSV
       && style->for_spreadsheet)
-    return _ ("for-spreadsheet goes only with the formats csv and tsv");
+    return _ ("for-spreadsheet goes only with the formats `csv` and `tsv`");
   if (*style->enclosure != '\0' && g_str_equal (style->separator, style->enclosure))
-    return _ ("`separator` and “enclosure” must differ");
+    return _ ("`separator` and `enclosure` must differ");
   return NULL;
 }
 

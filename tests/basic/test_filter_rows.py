@@ -115,7 +115,7 @@ def test_rows_go_two_ways(tmp_path):
         ({"field": "n", "test": "is-null", "value": "1"}, "takes no value"),
         ({"field": "n", "open": "("}, "a bracket is never closed"),
         ({"field": "n", "close": ")"}, "never opened"),
-        ({"field": "n", "open": "!"}, "“open” takes only"),
+        ({"field": "n", "open": "!"}, "`open` takes only"),
     ],
 )
 def test_a_wrong_condition_is_refused(tmp_path, condition, message):

@@ -128,8 +128,8 @@ def test_a_file_that_cannot_be_written_whole_stops_the_others_too(tmp_path):
     [
         ({"encoding": "klingon"}, "“klingon” is not a known encoding"),
         ({"encoding": "latin1", "byte_order_mark": True}, "has no byte-order mark"),
-        ({"format": "jsonl", "separator": ";"}, "only with the format csv"),
-        ({"format": "table", "for_spreadsheet": True}, "only with the formats csv and tsv"),
+        ({"format": "jsonl", "separator": ";"}, "only with the format `csv`"),
+        ({"format": "table", "for_spreadsheet": True}, "only with the formats `csv` and `tsv`"),
         ({"separator": '"'}, "must differ"),
         ({"null_text": "x" * 1025}, "null-text: it is longer than the limit of 1024 bytes"),
         ({"date_suffix": "'open"}, "date-suffix: "),

@@ -4,6 +4,7 @@
 
 #include "mill-avro-files.h"
 #include "mill-avro-lookups.h"
+#include "mill-avro-mixup.h"
 #include "mill-avro-provenance.h"
 #include "mill-avro-queries.h"
 #include "mill-avro-reader.h"
@@ -392,6 +393,12 @@ mill_avro_reader_flush (MillAvroReader *reader, gboolean last, GError **error)
     return TRUE;
   return (reader->scheduler || stop_waiting (reader, error))
          && mill_avro_scheduler_drain (reader->scheduler, last, error);
+}
+
+const char *
+mill_avro_reader_find_mixup (MillAvroReader *reader, const MillBatch *batch)
+{
+  return mill_avro_source_find_mixup (reader->source, batch);
 }
 
 MillTable *

@@ -43,6 +43,9 @@ gboolean mill_avro_reader_process (MillAvroReader *reader,
 
 gboolean mill_avro_reader_flush (MillAvroReader *reader, gboolean last, GError **error);
 
+/* See mill_avro_source_find_mixup(). */
+const char *mill_avro_reader_find_mixup (MillAvroReader *reader, const MillBatch *batch);
+
 MillTable *mill_avro_reader_query (MillAvroReader *reader,
                                    const char *name,
                                    const char *argument,

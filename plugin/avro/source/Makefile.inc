@@ -20,6 +20,8 @@ plugin_avro_libread_la_SOURCES += \
 	%D%/mill-avro-json-ahead.c \
 	%D%/mill-avro-json-ahead.h \
 	%D%/mill-avro-message-source.c \
+	%D%/mill-avro-mixup.c \
+	%D%/mill-avro-mixup.h \
 	%D%/mill-avro-options.c \
 	%D%/mill-avro-options.h \
 	%D%/mill-avro-preload.c \

@@ -18,6 +18,9 @@ struct _MillAvroInput
   /* What the settings come to. */
   MillAvroOptions *options;
   MillAvroReader *reader;
+  /* What the first incoming rows suggest is wrong with the settings, or NULL. */
+  const char *mixup;
+  gboolean has_seen_rows;
 };
 
 extern const MillStepInfo mill_avro_input_info;

@@ -74,19 +74,52 @@ mill_avro_input_produce (MillStep *step, GCancellable *cancellable, GError **err
   return mill_avro_reader_produce (MILL_AVRO_INPUT (step)->reader, error);
 }
 
+/* Returns FALSE. */
+static gboolean
+explain_failure (const char *mixup, GError **error)
+{
+  if (mixup && error && *error && !g_error_matches (*error, MILL_ERROR, MILL_ERROR_ENOUGH)
+      && !g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    {
+      g_autofree char *message = (*error)->message;
+
+      (*error)->message = g_strconcat (message, "; ", mixup, NULL);
+    }
+  return FALSE;
+}
+
+/* Where faults do not end the run, the advice would have no error to go with. */
+static void
+look_for_mixup (MillAvroInput *self, const MillBatch *batch)
+{
+  MillStep *step = MILL_STEP (self);
+
+  self->has_seen_rows = TRUE;
+  self->mixup = mill_avro_reader_find_mixup (self->reader, batch);
+  if (self->mixup
+      && (self->options->on_error == MILL_AVRO_ON_ERROR_SKIP || mill_step_has_error_hop (step)))
+    mill_step_warn (step, "%s", self->mixup);
+}
+
 static gboolean
 mill_avro_input_process (MillStep *step,
                          MillBatch *batch,
                          GCancellable *cancellable,
                          GError **error)
 {
-  return mill_avro_reader_process (MILL_AVRO_INPUT (step)->reader, batch, NULL, error);
+  MillAvroInput *self = MILL_AVRO_INPUT (step);
+
+  if (!self->has_seen_rows)
+    look_for_mixup (self, batch);
+  return mill_avro_reader_process (self->reader, batch, NULL, error)
+         || explain_failure (self->mixup, error);
 }
 
 static gboolean
 mill_avro_input_flush (MillStep *step, gboolean last, GCancellable *cancellable, GError **error)
 {
-  return mill_avro_reader_flush (MILL_AVRO_INPUT (step)->reader, last, error);
+  return mill_avro_reader_flush (MILL_AVRO_INPUT (step)->reader, last, error)
+         || explain_failure (MILL_AVRO_INPUT (step)->mixup, error);
 }
 
 static MillTable *
@@ -113,7 +146,12 @@ mill_avro_input_query (MillStep *step,
     return list_incoming (sample);
   if (!make_reader (self, sample ? sample->layout : NULL, cancellable, error))
     return NULL;
-  return mill_avro_reader_query (self->reader, name, argument, sample, error);
+
+  MillTable *answer = mill_avro_reader_query (self->reader, name, argument, sample, error);
+
+  if (!answer && sample)
+    explain_failure (mill_avro_reader_find_mixup (self->reader, sample), error);
+  return answer;
 }
 
 static void

@@ -50,6 +50,7 @@ G_DEFINE_FINAL_TYPE (MillAvroOutput, mill_avro_output, MILL_TYPE_OUTPUT_STEP)
 
 #define AT(member) G_STRUCT_OFFSET (MillAvroOutput, member)
 #define CHOICES(...) .choices = ((const char *const[]){ __VA_ARGS__, NULL })
+#define LABELS(...) .choice_labels = ((const char *const[]){ __VA_ARGS__, NULL })
 
 static const MillSetting settings[] = {
   MILL_OUTPUT_STEP_FILE,
@@ -69,10 +70,12 @@ static const MillSetting settings[] = {
   { "doc", N_ ("Description"), N_ ("The doc of a generated schema."), MILL_SETTING_TEXT,
     AT (wanted.doc) },
   { "dates", N_ ("Dates and times"), N_ ("What they are in a generated schema."),
-    MILL_SETTING_CHOICE, AT (dates), CHOICES ("logical-types", "datarush-records") },
+    MILL_SETTING_CHOICE, AT (dates), CHOICES ("logical-types", "datarush-records"),
+    LABELS (N_ ("Logical types"), N_ ("DataRush’s records")) },
   { "dotted-names", N_ ("Dotted names"),
     N_ ("Whether a generated schema has a.b as a field of a record a, or as a_b."),
-    MILL_SETTING_CHOICE, AT (dotted_names), CHOICES ("nest", "flatten") },
+    MILL_SETTING_CHOICE, AT (dotted_names), CHOICES ("nest", "flatten"),
+    LABELS (N_ ("Nested records"), N_ ("Joined with underscores")) },
   { "round", N_ ("Round"), N_ ("A value that is more precise than its Avro type is no error."),
     MILL_SETTING_BOOLEAN, AT (options.may_round) },
   { "save-schema", N_ ("Save the schema"), N_ ("A file that gets the schema as well."),
@@ -105,7 +108,7 @@ check (MillStep *step, GError **error)
   const MillAvroOutput *self = MILL_AVRO_OUTPUT (step);
 
   if (*self->wanted.location && *self->wanted.text)
-    return mill_fail (error, _ ("give either schema or schema-text, not both"));
+    return mill_fail (error, _ ("give either `schema` or schema-text, not both"));
   if (g_str_equal (self->parent_instance.file, self->save_schema))
     return mill_fail (error, _ ("save-schema must not be the Avro file itself"));
   return TRUE;
