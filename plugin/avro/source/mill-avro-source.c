@@ -158,9 +158,7 @@ mill_avro_source_dup_location (const MillAvroSource *source,
   g_autofree char *text = g_strndup (cell, size_bytes);
 
   if (size_bytes == 0 || strlen (text) != size_bytes)
-    g_set_error_literal (
-        error, MILL_ERROR, MILL_ERROR_DATA,
-        _ ("this is not a location; if the field has the data itself, say so in the step"));
+    g_set_error_literal (error, MILL_ERROR, MILL_ERROR_DATA, _ ("this is not a location"));
   else if (mill_location_is_remote (text) && !source->options->allow_remote)
     {
       g_autofree char *name = mill_location_dup_display_name (text),
