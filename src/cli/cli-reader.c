@@ -190,13 +190,30 @@ apply_value (CliReader *reader,
   return mill_fail_at (error, setting->name);
 }
 
+/* A second condition narrows the first, where another flag would replace it. */
+static GStrv
+dup_values (const Flag *flag)
+{
+  if (!g_str_equal (flag->setting->name, "where") || !flag->values || !flag->values[1])
+    return g_strdupv (flag->values);
+
+  g_autofree char *joined = g_strjoinv (") and (", flag->values);
+  GStrv values = g_new0 (char *, 2);
+
+  values[0] = g_strconcat ("(", joined, ")", NULL);
+  return values;
+}
+
 static gboolean
 apply_flag (CliReader *reader, CliJob *job, const Flag *flag, GError **error)
 {
   if (flag->is_given)
     g_object_set (reader->step, flag->setting->name, g_str_equal (flag->name, flag->setting->name),
                   NULL);
-  for (char **value = flag->values; value && *value; value++)
+
+  g_auto (GStrv) values = dup_values (flag);
+
+  for (char **value = values; value && *value; value++)
     if (!apply_value (reader, job, flag->setting, *value, error))
       {
         g_prefix_error_literal (error, "--");

@@ -46,8 +46,12 @@ is_numeric (const MillField *field)
 
 /* The field in which two columns are compared. */
 static MillField *
-new_common_field (const MillField *left, const MillField *right)
+new_common_field (const MillField *left, const MillField *right, MillNullRule nulls)
 {
+  /* In SQL the sides are alike. Otherwise the left one has the say. */
+  if (nulls == MILL_NULLS_UNKNOWN && left->type == MILL_ROW_STRING
+      && right->type != MILL_ROW_STRING)
+    return new_common_field (right, left, nulls);
   if (is_numeric (left) && is_numeric (right) && !mill_field_is_stored_like (left, right))
     return mill_field_new (left->name,
                            left->type == MILL_ROW_NUMBER || right->type == MILL_ROW_NUMBER
@@ -262,7 +266,7 @@ prepare_operands (MillCondition *self,
   const MillField *nested = right != NULL && mill_storage_is_nested (right->storage) ? right : left;
   g_autoptr (MillField) own = self->test >= MILL_TEST_CONTAINS
                                   ? mill_field_new (left->name, MILL_STORAGE_UTF8)
-                              : right != NULL ? new_common_field (left, right)
+                              : right != NULL ? new_common_field (left, right, self->nulls)
                                               : new_plain_field (left);
 
   if (mill_storage_is_nested (nested->storage))

@@ -25,6 +25,7 @@ typedef struct
   const char *place;
   /* It is one name that stands where a value could: perhaps text that lacks its quotes. */
   gboolean is_bare;
+  MillWhereUses uses;
 } Path;
 
 struct _MillWhere
@@ -51,6 +52,7 @@ typedef struct
   const char *place;
   int path;
   char *value;
+  gboolean is_number;
 } Term;
 
 static void
@@ -225,7 +227,21 @@ parse_term (Parser *parser, Term *term, gboolean is_first, GError **error)
     term->path = is_at (parser, "null") ? -1 : add_path (parser, !is_first);
   else if (!(term->value = dup_value (parser, token, NULL, error)))
     return FALSE;
+  term->is_number = token->kind != MILL_TOKEN_TEXT && term->value
+                    && !mill_token_read (&next, term->value) && next.kind == MILL_TOKEN_NUMBER
+                    && !*next.end;
   return advance (parser, error);
+}
+
+static void
+note_use (Parser *parser, int path, MillTest test, const Term *value)
+{
+  MillWhereUses *uses = &g_array_index (parser->where->paths, Path, path).uses;
+
+  if (value->value)
+    *uses |= value->is_number ? MILL_WHERE_MEETS_NUMBER : MILL_WHERE_MEETS_TEXT;
+  if (value->is_number && test >= MILL_TEST_LESS && test <= MILL_TEST_GREATER_OR_EQUAL)
+    *uses |= MILL_WHERE_ORDERS_NUMBER;
 }
 
 static gboolean
@@ -262,6 +278,7 @@ parse_comparison (Parser *parser, const Term *left, MillTest test, GError **erro
   GPtrArray *values = add_condition (parser, path == left ? test : mirror (test), path->path,
                                      other->path, other->place);
 
+  note_use (parser, path->path, test, other);
   if (other->path < 0)
     g_ptr_array_add (values, g_strdup (other->value));
   return TRUE;
@@ -295,6 +312,7 @@ parse_in (Parser *parser, const Term *left, GError **error)
       if (item.path >= 0)
         return fail_at_term (parser, &item, _ ("a value is expected; text goes in single quotes"),
                              error);
+      note_use (parser, left->path, MILL_TEST_IN, &item);
       g_ptr_array_add (values, g_steal_pointer (&item.value));
     }
   return advance (parser, error);
@@ -350,6 +368,7 @@ parse_like (Parser *parser, const Term *left, GError **error)
 
   if (!pattern)
     return fail_at_term (parser, &right, _ ("the pattern ends in its escape character"), error);
+  note_use (parser, left->path, MILL_TEST_LIKE, &(Term){ .value = pattern });
   g_ptr_array_add (add_condition (parser, MILL_TEST_LIKE, left->path, -1, left->place), pattern);
   return TRUE;
 }
@@ -541,6 +560,12 @@ const char *
 mill_where_get_path (const MillWhere *self, guint index)
 {
   return g_array_index (self->paths, Path, index).text;
+}
+
+MillWhereUses
+mill_where_get_uses (const MillWhere *self, guint index)
+{
+  return g_array_index (self->paths, Path, index).uses;
 }
 
 gboolean

@@ -25,6 +25,18 @@ MILL_INTERNAL void mill_where_free (MillWhere *where);
 MILL_INTERNAL guint mill_where_get_n_paths (const MillWhere *where);
 MILL_INTERNAL const char *mill_where_get_path (const MillWhere *where, guint index);
 
+typedef enum
+{
+  /* A numeral with no quotes, or a variable that holds one. */
+  MILL_WHERE_MEETS_NUMBER = 1 << 0,
+  MILL_WHERE_MEETS_TEXT = 1 << 1,
+  /* Whether it is less or greater than a number. */
+  MILL_WHERE_ORDERS_NUMBER = 1 << 2,
+} MillWhereUses;
+
+/* What a path is compared with, for a caller that has no better way to tell its type. */
+MILL_INTERNAL MillWhereUses mill_where_get_uses (const MillWhere *where, guint index);
+
 /* Puts a path's place before the caller's error about it, and returns FALSE. */
 MILL_INTERNAL gboolean mill_where_fail_at_path (const MillWhere *where,
                                                 guint index,

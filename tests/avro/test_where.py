@@ -102,6 +102,9 @@ def test_a_variable_is_only_a_value(tmp_path):
         ("ship.city = Oslo", "text goes in single quotes"),
         ("id >", "where: at the end: a path or a value is expected"),
         ("id > 'many'", "where: character 6, at “'many'”: “many” is not an Integer"),
+        ("ship = 'Oslo'", "a Record cannot be compared as a whole"),
+        ("items > 1", "a List cannot be compared as a whole"),
+        ("items[:].sku in ('MUG')", "a List cannot be compared as a whole"),
         ("items[*].sku = 'MUG'", "no column expands this [*]"),
     ],
 )
@@ -109,6 +112,25 @@ def test_a_wrong_expression_points_to_its_place(where, complaint, flags):
     result = rowmill("read", ORDERS, "--where", where, *flags, status=2)
     assert complaint in result.err
     assert result.out == ""
+
+
+def test_several_conditions_must_all_hold():
+    assert ids(ORDERS, "id = 1001 or id > 1002", "--where", "id < 1004") == [1001, 1003]
+
+
+def test_numbers_in_json_text_compare_as_numbers(tmp_path):
+    texts = {1: '{"t": 2, "s": "9"}', 9: '{"t": 10.0, "s": "10"}', 10: '{"t": 9}'}
+    file = write(tmp_path / "in.avro", PLAIN, *({"id": n, "text": t} for n, t in texts.items()))
+    assert ids(file, "text.json().t > 9") == [9]
+    assert ids(file, "text.json().t in (${N}, 9)", "--var=N=10") == [9, 10]
+    assert ids(file, "text.json().s > '5'") == [1]
+    assert ids(file, "text.json().t < id") == [10]
+
+
+def test_the_order_of_text_against_a_number_is_warned_of(tmp_path):
+    file = write(tmp_path / "in.avro", PLAIN, {"id": 1, "text": "10"})
+    assert "“text” is a String" in rowmill("read", file, "--where", "text < 9").err
+    assert rowmill("read", file, "--where", "text < '9' or text = 9").err == ""
 
 
 def test_a_field_that_some_files_lack_is_null_there(tmp_path):

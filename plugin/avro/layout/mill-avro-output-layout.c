@@ -80,8 +80,7 @@ mill_avro_output_layout_new (const MillAvroLayoutOptions *options,
   output->table = mill_table_copy (options->fields);
   output->lines = g_array_new (FALSE, FALSE, sizeof (guint));
   if (options->where && *options->where
-      && !(output->where
-           = mill_avro_where_new (options, scope, mill_step_get_timezone (step), error)))
+      && !(output->where = mill_avro_where_new (options, scope, step, error)))
     return NULL;
   return parse_table (output, error) ? g_steal_pointer (&output) : NULL;
 }

@@ -2,9 +2,12 @@
 
 #include "mill-avro-where.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "mill-avro-partition.h"
 #include "mill-convert.h"
 #include "mill-fail.h"
+#include "mill-message.h"
 #include "mill-storage.h"
 
 typedef struct
@@ -17,6 +20,7 @@ typedef struct
   gboolean is_local;
   /* The expression has that line's name, and not only its path. */
   gboolean is_named;
+  gboolean is_in_json, is_list, has_function;
   /* The folder key that it may stand for, or NULL. */
   char *key;
 } Operand;
@@ -25,6 +29,7 @@ struct _MillAvroWhere
 {
   const MillAvroLayoutOptions *options;
   const MillAvroScope *scope;
+  MillStep *step;
   GTimeZone *zone;
   MillWhere *expression;
   Operand *operands;
@@ -84,7 +89,20 @@ init_operand (MillAvroWhere *self, guint index, GError **error)
 
   g_autoptr (MillAvroPath) path = parse_path (self, index, error);
 
-  if (path && path->n_steps == 1 && path->function == MILL_AVRO_NO_FUNCTION)
+  for (guint i = 0; path && i < path->n_steps; i++)
+    operand->is_in_json |= path->steps[i].kind == MILL_AVRO_PATH_JSON;
+  /* JSON text has no schema, so there the literals tell the type. */
+  if (operand->is_in_json && operand->type == MILL_ROW_STRING
+      && (mill_where_get_uses (self->expression, index) & ~MILL_WHERE_ORDERS_NUMBER)
+             == MILL_WHERE_MEETS_NUMBER)
+    {
+      operand->type = MILL_ROW_BIG_NUMBER;
+      operand->mask = "";
+    }
+  operand->has_function = path && path->function != MILL_AVRO_NO_FUNCTION;
+  for (guint i = 0; path && i < path->n_steps; i++)
+    operand->is_list |= path->steps[i].kind == MILL_AVRO_PATH_LIST;
+  if (path && path->n_steps == 1 && !operand->has_function)
     operand->key = g_strdup (path->steps[0].key);
   return path != NULL;
 }
@@ -92,12 +110,12 @@ init_operand (MillAvroWhere *self, guint index, GError **error)
 MillAvroWhere *
 mill_avro_where_new (const MillAvroLayoutOptions *options,
                      const MillAvroScope *scope,
-                     GTimeZone *zone,
+                     MillStep *step,
                      GError **error)
 {
   g_autoptr (MillAvroWhere) self = g_new (MillAvroWhere, 1);
 
-  *self = (MillAvroWhere){ options, scope, zone };
+  *self = (MillAvroWhere){ options, scope, step, mill_step_get_timezone (step) };
   self->expression
       = mill_where_parse (options->where, scope->get_variable, scope->user_data, error);
   if (!self->expression)
@@ -202,6 +220,40 @@ mill_avro_where_check_paths (const MillAvroWhere *self,
   return TRUE;
 }
 
+/* The storage of a path that ends only on records, arrays or maps; else UTF8. Such a value is
+ * gathered as JSON text, which will do for `is null` but must not be compared. */
+static MillStorage
+get_nesting (const Operand *operand, const GArray *types)
+{
+  MillStorage storage = operand->is_list ? MILL_STORAGE_LIST : MILL_STORAGE_UTF8;
+
+  if (operand->has_function)
+    return MILL_STORAGE_UTF8;
+  for (guint i = 0; !operand->is_list && !operand->is_in_json && i < types->len; i++)
+    {
+      const MillAvroType *type = g_array_index (types, MillAvroPlacedType, i).type;
+
+      if (!mill_avro_type_is_container (type))
+        return MILL_STORAGE_UTF8;
+      storage = type->kind == MILL_AVRO_RECORD ? MILL_STORAGE_STRUCT
+                : type->kind == MILL_AVRO_MAP  ? MILL_STORAGE_MAP
+                                               : MILL_STORAGE_LIST;
+    }
+  return storage;
+}
+
+static void
+warn_of_text_order (const MillAvroWhere *self, guint index)
+{
+  g_autofree char *path = mill_message_quote (mill_where_get_path (self->expression, index), -1);
+
+  if (mill_where_get_uses (self->expression, index) & MILL_WHERE_ORDERS_NUMBER)
+    mill_step_warn (
+        self->step,
+        _ ("where: %s is a String, in whose order 10 comes before 9; give it a Type in the field table, or put the number in quotes"),
+        path);
+}
+
 gboolean
 mill_avro_where_add_fields (const MillAvroWhere *self,
                             const MillAvroSchemaSet *schemas,
@@ -210,23 +262,28 @@ mill_avro_where_add_fields (const MillAvroWhere *self,
                             GError **error)
 {
   g_autoptr (GArray) naturals = new_naturals (self, schemas, 0, self->n_operands, TRUE, error);
-  g_autofree const MillField **fields = g_new0 (const MillField *, self->n_operands);
+  g_autoptr (GPtrArray) fields = g_ptr_array_new_with_free_func ((GDestroyNotify) mill_field_free);
 
   if (!naturals)
     return mill_fail_at (error, "where");
   for (guint i = 0; i < self->n_operands; i++)
     {
-      const MillField *natural = g_array_index (naturals, MillAvroNatural, i).field;
-      MillField *field = new_field (&self->operands[i], natural, may_change);
+      const MillAvroNatural *natural = &g_array_index (naturals, MillAvroNatural, i);
+      const MillStorage nesting = get_nesting (&self->operands[i], natural->types);
+      MillField *field = new_field (&self->operands[i], natural->field, may_change);
       g_autofree char *name
           = g_strconcat ("where ", mill_where_get_path (self->expression, i), NULL);
 
       mill_field_set_name (field, name);
       mill_layout_add (layout, field);
-      fields[i] = field;
+      g_ptr_array_add (fields, mill_storage_is_nested (nesting) ? mill_field_new (name, nesting)
+                                                                : mill_field_copy (field));
+      if (natural->field && ((MillField *) fields->pdata[i])->type == MILL_ROW_STRING)
+        warn_of_text_order (self, i);
     }
 
-  g_autoptr (MillFilter) trial = mill_where_compile (self->expression, fields, self->zone, error);
+  g_autoptr (MillFilter) trial = mill_where_compile (
+      self->expression, (const MillField **) fields->pdata, self->zone, error);
 
   return trial || mill_fail_at (error, "where");
 }

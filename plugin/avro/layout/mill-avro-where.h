@@ -12,7 +12,7 @@ typedef struct _MillAvroWhere MillAvroWhere;
 /* The arguments must outlive the result. */
 MillAvroWhere *mill_avro_where_new (const MillAvroLayoutOptions *options,
                                     const MillAvroScope *scope,
-                                    GTimeZone *zone,
+                                    MillStep *step,
                                     GError **error);
 void mill_avro_where_free (MillAvroWhere *where);
 const MillWhere *mill_avro_where_get_expression (const MillAvroWhere *where);
