@@ -6,6 +6,8 @@ plugin_parquet_la_SOURCES = \
 	%D%/mill-parquet-layout.c \
 	%D%/mill-parquet-layout.h \
 	%D%/mill-parquet-output.c \
+	%D%/mill-parquet-sample.c \
+	%D%/mill-parquet-sample.h \
 	%D%/mill-parquet-writer.cc \
 	%D%/mill-parquet-writer.h
 plugin_parquet_la_CXXFLAGS = $(AM_CXXFLAGS) $(PARQUET_CFLAGS:-I%=-isystem%) -std=gnu++20 -fexceptions

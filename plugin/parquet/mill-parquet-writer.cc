@@ -5,10 +5,13 @@
 #include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <arrow/util/thread_pool.h>
+#include <parquet/arrow/schema.h>
 #include <parquet/arrow/writer.h>
 
 #include "mill-arrow.h"
 #include "mill-error.h"
+#include "mill-limits.h"
+#include "mill-parquet-sample.h"
 #include "mill-parquet-writer.h"
 
 namespace
@@ -74,6 +77,7 @@ struct _MillParquetWriter
   std::shared_ptr<arrow::Schema> schema;
   /* It encodes the columns of a batch side by side. Null for one thread. */
   std::shared_ptr<arrow::internal::ThreadPool> threads;
+  /* Null until the first rows, which decide on dictionaries. */
   std::unique_ptr<parquet::arrow::FileWriter> file;
   gint64 group_rows = 0;
   gint64 group_bytes = 0;
@@ -105,7 +109,23 @@ attempt (MillParquetWriter *self, GError **error, Action action)
 }
 
 static arrow::Status
-open_file (MillParquetWriter *self, const MillLayout *layout)
+choose_dictionaries (const arrow::Schema *schema,
+                     const MillBatch *sample,
+                     parquet::WriterProperties::Builder &properties)
+{
+  g_autoptr (GArray) repeats = mill_parquet_sample_repeats (sample);
+  std::shared_ptr<parquet::SchemaDescriptor> leaves;
+
+  ARROW_RETURN_NOT_OK (parquet::arrow::ToParquetSchema (schema, *properties.build (), &leaves));
+  for (int i = 0; i < leaves->num_columns () && i < (int) repeats->len; i++)
+    if (!g_array_index (repeats, gboolean, i))
+      properties.disable_dictionary (leaves->Column (i)->path ());
+  return arrow::Status::OK ();
+}
+
+/* @sample is NULL for a file of no rows. */
+static arrow::Status
+open_file (MillParquetWriter *self, const MillBatch *sample)
 {
   static const arrow::Compression::type codecs[]
       = { arrow::Compression::SNAPPY, arrow::Compression::ZSTD, arrow::Compression::GZIP,
@@ -114,16 +134,16 @@ open_file (MillParquetWriter *self, const MillLayout *layout)
   arrow::MemoryPool *memory = arrow::system_memory_pool ();
   parquet::WriterProperties::Builder properties;
   parquet::ArrowWriterProperties::Builder arrow_properties;
-  struct ArrowSchema schema;
 
-  mill_arrow_export_layout (layout, self->options.zone, &schema);
-  ARROW_ASSIGN_OR_RAISE (self->schema, arrow::ImportSchema (&schema));
   ARROW_ASSIGN_OR_RAISE (self->buffer,
                          arrow::io::BufferedOutputStream::Create (WRITE_BYTES, memory, self->sink));
   properties.memory_pool (memory)
       ->compression (codecs[self->options.codec])
       ->max_row_group_length (self->options.row_group_rows)
+      ->write_batch_size (MILL_BATCH_ROWS)
       ->enable_store_decimal_as_integer ();
+  if (sample != nullptr)
+    ARROW_RETURN_NOT_OK (choose_dictionaries (self->schema.get (), sample, properties));
   /* It has what Parquet's own schema lacks, such as the zones of timestamps. */
   arrow_properties.store_schema ();
   if (self->options.n_threads > 1)
@@ -145,8 +165,10 @@ mill_parquet_writer_new (MillOutput *output,
                          GError **error)
 {
   auto *self = new MillParquetWriter{ *options, std::make_shared<Sink> (output, cancellable) };
+  struct ArrowSchema schema;
 
-  if (attempt (self, error, [&] { return open_file (self, layout); }))
+  mill_arrow_export_layout (layout, options->zone, &schema);
+  if (attempt (self, error, [&] { return arrow::ImportSchema (&schema).Value (&self->schema); }))
     return self;
   mill_parquet_writer_free (self);
   return nullptr;
@@ -166,6 +188,8 @@ add_batch (MillParquetWriter *self, const MillBatch *batch)
   const gint64 size_bytes = (gint64) mill_batch_get_size_bytes (batch);
   struct ArrowArray array;
 
+  if (self->file == nullptr)
+    ARROW_RETURN_NOT_OK (open_file (self, batch));
   mill_arrow_export_batch (batch, &array);
   ARROW_ASSIGN_OR_RAISE (auto rows, arrow::ImportRecordBatch (&array, self->schema));
   if (self->group_bytes >= self->options.row_group_bytes)
@@ -194,6 +218,8 @@ gboolean
 mill_parquet_writer_finish (MillParquetWriter *self, GError **error)
 {
   return attempt (self, error, [&] {
+    if (self->file == nullptr)
+      ARROW_RETURN_NOT_OK (open_file (self, nullptr));
     ARROW_RETURN_NOT_OK (self->file->Close ());
     return self->buffer->Close ();
   });

@@ -100,6 +100,7 @@ class Job:
     csv, jsonl    write a text file
     copy          read the records and write them to an uncompressed container
     encode        the same by way of columns; a peer is timed on writing its columns alone
+    parquet       write a Parquet file with Snappy, and the writer's other defaults
     table         keep all the columns in memory, in Arrow's layout
     messages      as `columns`, from Confluent-framed messages
     datums        as `columns`, from bare messages, each with a key
@@ -180,6 +181,8 @@ JOBS = [
     Job("narrow", "four columns", NARROW, 80),
     Job("csv", "flat to CSV", FLAT, 20, task="csv", compares_threads=True),
     Job("jsonl", "flat to JSON Lines", FLAT, 20, task="jsonl", compares_threads=True),
+    Job("parquet", "flat to Parquet", FLAT, 20, task="parquet", compares_threads=True),
+    Job("nested-parquet", "nested to Parquet", NESTED, 15, task="parquet", compares_threads=True),
     Job("table", "flat to an Arrow table", FLAT, 40, task="table"),
     Job("copy", "flat to Avro, copied", FLAT, 40, task="copy"),
     Job("encode", "flat to Avro, from columns", FLAT, 20, task="encode"),

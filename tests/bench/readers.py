@@ -173,7 +173,7 @@ class Peer:
             return self.run_in(Path(scratch), job, repeats, n_threads, check)
 
     def run_in(self, scratch, job, repeats, n_threads, check):
-        needs_schema = job.selection or job.task not in (*CONTAINER_TASKS, *AVRO_TASKS)
+        needs_schema = job.selection or job.task not in (*CONTAINER_TASKS, *AVRO_TASKS, "parquet")
         settings = {
             "TASK": job.task,
             "INPUT": job.input(repeats),
@@ -193,6 +193,8 @@ class Peer:
             inspect_text(run, scratch / "output", job.task, job, check)
         if job.task in AVRO_TASKS:
             inspect_avro(run, scratch / "output", job, check)
+        if job.task == "parquet":
+            inspect_parquet(run, scratch / "output", job, check)
         return run
 
 
@@ -215,6 +217,16 @@ def inspect_avro(run, path, job, check):
         with path.with_suffix(".csv").open("wb") as text:
             call(["rowmill", "read", path, "--to", "csv"], stdout=text)
         inspect_text(run, path.with_suffix(".csv"), "csv", job, check)
+
+
+def inspect_parquet(run, path, job, check):
+    run.count = run.checksum = None
+    if check:
+        settings = {"TASK": "table", "INPUT": path, "PATHS": ",".join(job.paths), "CHECK": 1}
+        settings |= {"THREADS": 1, "OUTPUT": "", "WARM_UP": ""}
+        env = os.environ | {f"BENCH_{name}": str(value) for name, value in settings.items()}
+        output = call(install_python("pyarrow")[0], env=env | {"PYTHONPATH": str(HERE)})
+        run.count, run.checksum = map(int, output.split()[1:])
 
 
 class Floor(Peer):
@@ -287,12 +299,14 @@ class Rowmill(Peer):
 
         source = job.input(repeats)
         text_format = job.task if job.task in TEXT_TASKS else None
-        if check and job.task not in (*TEXT_TASKS, *AVRO_TASKS):
+        if check and job.task not in (*TEXT_TASKS, *AVRO_TASKS, "parquet"):
             text_format = "jsonl" if job.is_nested else "csv"
         if job.task in ("messages", "datums"):
             file = scratch / "messages.json"
             file.write_text(json.dumps(message_transformation(job, source, check)))
             arguments = ["run", file]
+        elif job.task == "parquet":
+            arguments = ["read", source, "--to", "parquet", "--codec", "snappy"]
         elif job.task in AVRO_TASKS:
             arguments = ["read", source, "--to", "avro", "--codec", "null"]
             arguments += [f"--field={path}" for path in job.paths if job.task == "encode"]
@@ -310,6 +324,8 @@ class Rowmill(Peer):
             inspect_text(run, scratch / "output", text_format, job, check)
         if job.task in AVRO_TASKS:
             inspect_avro(run, scratch / "output", job, check)
+        if job.task == "parquet":
+            inspect_parquet(run, scratch / "output", job, check)
         return run
 
 
@@ -321,7 +337,7 @@ ROWMILL = Rowmill(
     "rowmill",
     "Rowmill",
     install_our_package,
-    (*CONTAINER_TASKS, *AVRO_TASKS, "messages", "datums", "json-datums"),
+    (*CONTAINER_TASKS, *AVRO_TASKS, "parquet", "messages", "datums", "json-datums"),
     has_threads=True,
 )
 FLOOR = Floor(
@@ -335,7 +351,7 @@ NO_ZSTANDARD = {"zstandard": "unknown codec"}
 READERS = [
     ROWMILL,
     Peer("arrow-avro", "arrow-avro", install_arrow_avro, (*CONTAINER_TASKS, "messages")),
-    python_peer("polars-avro", "polars-avro", has_threads=True),
+    python_peer("polars-avro", "polars-avro", (*CONTAINER_TASKS, "parquet"), has_threads=True),
     python_peer("jetliner", "jetliner", has_threads=True),
     python_peer(
         "polars", "Polars", (*CONTAINER_TASKS, "encode"), has_threads=True, cannot=NO_ZSTANDARD

@@ -58,14 +58,19 @@ def is_stamped(name, text):
 
 
 @cache
-def install():
-    """Makes the packages importable here too. What has not changed is not installed again."""
+def install_requirements():
+    """Makes them importable here too. What has not changed is not installed again."""
     if not is_stamped("requirements", str(REQUIREMENTS)):
         shutil.rmtree(VENV, ignore_errors=True)
         call("/usr/bin/python3", "-m", "venv", VENV)
         call(PYTHON, "-m", "pip", "install", "--no-compile", "--use-pep517", *REQUIREMENTS)
         (VENV / "requirements").write_text(str(REQUIREMENTS))
+    site.addsitedir(str(next(VENV.glob("lib/python*/site-packages"))))
 
+
+@cache
+def install():
+    install_requirements()
     listed = call("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=TOP)
     files = [name for name in sorted(listed.split("\0")) if (TOP / name).is_file()]
     built = [name for name in files if not name.startswith(("tests/", "docs/"))]
@@ -74,10 +79,15 @@ def install():
         install_from_git(files)
         (VENV / "sources").write_text(digest)
 
-    site.addsitedir(str(next(VENV.glob("lib/python*/site-packages"))))
     # The library looks for its plugins once.
     with patch.dict(os.environ, BARE, clear=True):
         importlib.import_module("rowmill").read(EXAMPLES / "orders.avro")
+
+
+def load_requirement(module):
+    """A library alone, without Rowmill's package."""
+    install_requirements()
+    return importlib.import_module(module)
 
 
 def load(module):

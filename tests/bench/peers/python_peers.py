@@ -37,6 +37,8 @@ def finish_frame(frame):
     frame = frame.select(COLUMNS)
     if TASK == "csv":
         return frame.sink_csv(OUTPUT)
+    if TASK == "parquet":
+        return frame.sink_parquet(OUTPUT, compression="snappy")
     if TASK == "jsonl":
         return frame.sink_ndjson(OUTPUT)
     return [frame.collect()] if TASK == "table" else frame.collect_batches()
@@ -149,6 +151,13 @@ def rowmill(source):
     return [table(read(str(source), threads=int(THREADS)))]
 
 
+def pyarrow(source):
+    """No peer: it reads the Parquet that the others wrote."""
+    from pyarrow.parquet import read_table
+
+    return [read_table(source)]
+
+
 def digest(array, steps):
     """The sum of the digests of an Arrow array's values at the steps."""
     import numpy
@@ -193,7 +202,7 @@ def consume(peer, source):
 
 
 def main():
-    peers = (jetliner, polars_avro, polars, duckdb, chdb, fastavro, rowmill)
+    peers = (jetliner, polars_avro, polars, duckdb, chdb, fastavro, rowmill, pyarrow)
     peer = next(each for each in peers if each.__name__ == sys.argv[1].replace("-", "_"))
     source = Path(os.environ["BENCH_INPUT"])
     if peer is fastavro:
