@@ -5,6 +5,8 @@ endif
 plugin_parquet_la_SOURCES = \
 	%D%/mill-parquet-layout.c \
 	%D%/mill-parquet-layout.h \
+	%D%/mill-parquet-memory.cc \
+	%D%/mill-parquet-memory.h \
 	%D%/mill-parquet-output.c \
 	%D%/mill-parquet-sample.c \
 	%D%/mill-parquet-sample.h \

@@ -2,7 +2,6 @@
 
 #include <arrow/c/bridge.h>
 #include <arrow/io/buffered.h>
-#include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <arrow/util/thread_pool.h>
 #include <parquet/arrow/schema.h>
@@ -11,6 +10,7 @@
 #include "mill-arrow.h"
 #include "mill-error.h"
 #include "mill-limits.h"
+#include "mill-parquet-memory.h"
 #include "mill-parquet-sample.h"
 #include "mill-parquet-writer.h"
 
@@ -130,8 +130,7 @@ open_file (MillParquetWriter *self, const MillBatch *sample)
   static const arrow::Compression::type codecs[]
       = { arrow::Compression::SNAPPY, arrow::Compression::ZSTD, arrow::Compression::GZIP,
           arrow::Compression::LZ4, arrow::Compression::UNCOMPRESSED };
-  /* Arrow's own allocator reserves gigabytes of address space. */
-  arrow::MemoryPool *memory = arrow::system_memory_pool ();
+  arrow::MemoryPool *memory = mill_parquet_get_memory_pool ();
   parquet::WriterProperties::Builder properties;
   parquet::ArrowWriterProperties::Builder arrow_properties;
 

@@ -132,7 +132,7 @@ def test_memory_does_not_grow_with_the_file(tmp_path, pq):
     with (tmp_path / "in.avro").open("wb") as file:
         file.writelines([header("bytes"), *[piece] * 200])
     path = tmp_path / "out.parquet"
-    confined("read", tmp_path / "in.avro", "-o", path, "--threads=1", memory=560 * MIB)
+    confined("read", tmp_path / "in.avro", "-o", path, "--threads=1", memory=400 * MIB)
     assert (sum(group_sizes(pq, path)), path.stat().st_size > 790 * MIB) == (256 * 200, True)
     for each in tmp_path.iterdir():
         each.unlink()
