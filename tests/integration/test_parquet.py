@@ -1,13 +1,14 @@
 """The settings and files of Parquet output. test_parquet_corpus.py has the values."""
 
 import random
+import subprocess
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 
 import kafka_client
 import pytest
 from avro_bytes import array, block, container, decimal, header, logical, record, sized
-from confined import MIB, confined
+from confined import MIB
 from integration.python_package import blocks_of, call, load_requirement
 from kafka_flows import flow, numbers, send
 from support import EXAMPLES, TOP, rowmill, shared, step, transformation
@@ -132,7 +133,9 @@ def test_memory_does_not_grow_with_the_file(tmp_path, pq):
     with (tmp_path / "in.avro").open("wb") as file:
         file.writelines([header("bytes"), *[piece] * 200])
     path = tmp_path / "out.parquet"
-    confined("read", tmp_path / "in.avro", "-o", path, "--threads=1", memory=400 * MIB)
+    command = ["rowmill", "read", tmp_path / "in.avro", "-o", path, "--threads=1"]
+    done = subprocess.run(["/usr/bin/time", "-f%M", *command], capture_output=True, check=True)
+    assert int(done.stderr) * 1024 < 400 * MIB
     assert (sum(group_sizes(pq, path)), path.stat().st_size > 790 * MIB) == (256 * 200, True)
     for each in tmp_path.iterdir():
         each.unlink()
