@@ -226,7 +226,7 @@ def test_schemas_that_one_fingerprint_cannot_tell_apart_are_refused(lab):
     ("flags", "fact"),
     [
         (["--registry=http://127.0.0.1:1"], "never guessed"),
-        (["--framing=confluent"], "set registry"),
+        (["--framing=confluent"], "set `registry`"),
         (["--framing=confluent", "--registry=127.0.0.1:1"], "must be a URL"),
         (["--framing=schema-repo", "--registry=http://127.0.0.1:1"], "registry-subject"),
         (["--framing=druid-inline", "--writer-schemas=a.avsc"], "not a schema id"),
