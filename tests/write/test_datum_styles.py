@@ -66,7 +66,6 @@ def test_a_plain_value(lab, kind, text, value, order):
         (["null", "int"], '{"int": 1}', "null | int"),
         ([CREATE, DELETE], '{"id": 1}', "both “Create” and “Delete”"),
         (DELETE, '{"@type": "Create", "id": 1}', "@type"),
-        ("string", r'"\ud83d"', "string"),
     ],
 )
 def test_a_fault_in_plain_style(lab, kind, text, words):

@@ -120,6 +120,12 @@ def test_a_copy_turns_datums_into_a_file(lab, form):
     assert (schema_of(output), take_apart(output)[1]) == (EVENTS, binary)
 
 
+@pytest.mark.parametrize("text", [b'{"s": "caf\xe9"}', rb'{"s": "\ud83d"}'])
+def test_json_that_is_not_utf_8_does_not_go_into_a_file(lab, text):
+    words = ["--format=json-datum", lab.schema(record(s="string")), "-o", lab.folder / "out.avro"]
+    assert "is not UTF-8" in rowmill("read", lab.write("in.json", text), *words, status=1).err
+
+
 def test_a_copy_mends_a_schema_that_java_could_not_open(lab):
     source = lab.file({"type": "record", "fields": [{"name": "n", "type": "int"}]}, [raw("02")])
     output = copy_whole(source, lab.folder / "out.avro")
@@ -214,6 +220,24 @@ def test_values_outlive_the_marks_of_a_header(tmp_path, name):
     output = copy_through_columns(source, tmp_path / "out.avro")
     assert list(take_apart(output)[0]) == ["avro.schema"]
     assert read(output) == read(copy_whole(source, tmp_path / "whole.avro")) == read(source)
+
+
+def test_decimals_and_symbols_keep_their_bytes(lab):
+    sizes = [sign * (2**bits + step) for bits in range(70) for step in (-1, 0) for sign in (1, -1)]
+    schema = record(d=decimal(30, 2), e=enum("E", "AB", "A", "ABC"))
+    source = lab.file(schema, [{"d": n, "e": ["A", "AB", "ABC"][n % 3]} for n in sizes])
+    output = copy_through_columns(source, lab.folder / "out.avro")
+    assert take_apart(output)[1] == take_apart(source)[1]
+
+
+def test_datarush_timestamps_keep_their_offsets(lab):
+    stamp = record("T", epochSecs="long", subsecNanos="int", offsetSecs="int")
+    at = {"epochSecs": 5, "subsecNanos": 7, "offsetSecs": 3600}
+    schema = record(t=stamp, r=record("I", t=["null", "T"]), a=array("T"), u=["T", "string"])
+    source = lab.file(schema, [{"t": at, "r": {"t": at}, "a": [at], "u": u} for u in (at, "x")])
+    for settings in {}, {"doc": "Column by column."}:
+        output = copy_through_columns(source, lab.folder / "out.avro", **settings)
+        assert as_json(output) == as_json(source)
 
 
 def test_a_null_root_is_not_guessed_from_a_record_of_nulls(lab):

@@ -165,7 +165,7 @@ transcode_string (Transcoder *self, const MillAvroType *type, const char *at)
 {
   const char *quote = find_plain_end (self, at);
 
-  if (!quote)
+  if (!quote || G_UNLIKELY (self->encoder->options.checks_utf8))
     return transcode_slowly (self, type, at);
 
   const gsize size_bytes = (gsize) (quote - at - 1);

@@ -68,23 +68,27 @@ mill_avro_json_walk_has_shape (const Walk *walk, const MillAvroType *type, Node 
     }
 }
 
-/* A surrogate with no partner leaves a byte that is not UTF-8. Avro Input reports it where the
- * string becomes a value, but text in plain style may be on its way into a file. */
+/* A surrogate with no partner leaves a byte that is not UTF-8. */
 static gboolean
-encode_string (Walk *walk, const MillAvroType *type, Node *node)
+encode_string (Walk *walk, Node *node)
 {
   MillBuffer *out = walk->out;
-  const gsize start = out->size_bytes;
 
   if (!node->has_escapes)
     mill_avro_append_long (out, node->length);
+
+  const gsize start = out->size_bytes;
+
   mill_json_node_append_string (node, out);
-  if (!node->has_escapes)
-    return TRUE;
-  if (mill_avro_json_walk_get_style (walk) == MILL_AVRO_DATUM_STYLE_PLAIN
+  if (!walk->is_default && walk->encoder->options.checks_utf8
       && !mill_utf8_is_valid (out->data + start, out->size_bytes - start))
-    return mill_avro_json_walk_fail_type (walk, type, node);
-  mill_avro_insert_long (out, start, (gint64) (out->size_bytes - start));
+    {
+      g_autofree char *found = mill_json_node_describe (node);
+
+      return mill_avro_json_walk_fail (walk, node, _ ("%s is not UTF-8"), found);
+    }
+  if (node->has_escapes)
+    mill_avro_insert_long (out, start, (gint64) (out->size_bytes - start));
   return TRUE;
 }
 
@@ -302,7 +306,7 @@ mill_avro_json_walk_scalar (Walk *walk, const MillAvroType *type, Node *node)
       mill_buffer_append_byte (walk->out, node->kind == MILL_JSON_TRUE);
       return TRUE;
     case MILL_AVRO_STRING:
-      return encode_string (walk, type, node);
+      return encode_string (walk, node);
     case MILL_AVRO_BYTES:
     case MILL_AVRO_FIXED:
       return encode_binary (walk, type, node);

@@ -6,6 +6,7 @@
 
 #include "mill-avro-from-json-private.h"
 #include "mill-avro-wire.h"
+#include "mill-flatten.h"
 #include "mill-message.h"
 
 typedef MillAvroJsonWalk Walk;
@@ -143,7 +144,7 @@ rank_branch (const MillAvroType *type, Node *node)
 static int
 find_tagged_branch (const MillAvroType *type, Node *node)
 {
-  Node *name = mill_json_node_get_member (node, MILL_AVRO_BRANCH_MEMBER);
+  Node *name = mill_json_node_get_member (node, MILL_BRANCH_MEMBER);
 
   for (guint i = 0; name && name->kind == MILL_JSON_STRING && i < type->n_members; i++)
     if (type->branches[i]->kind == MILL_AVRO_RECORD

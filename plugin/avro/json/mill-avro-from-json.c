@@ -8,6 +8,7 @@
 #include "mill-avro-wire.h"
 #include "mill-error-path.h"
 #include "mill-error.h"
+#include "mill-flatten.h"
 #include "mill-limits.h"
 #include "mill-message.h"
 
@@ -75,7 +76,7 @@ fail_unknown_member (Walk *walk, const MillAvroType *record, Node *name)
   g_autofree const char **names = mill_avro_type_list_members (record);
   const char *nearest = mill_message_find_nearest (text, names);
 
-  if (g_str_equal (text, MILL_AVRO_BRANCH_MEMBER) && !is_plain (walk))
+  if (g_str_equal (text, MILL_BRANCH_MEMBER) && !is_plain (walk))
     return mill_avro_json_walk_fail (
         walk, name,
         _ ("the schema has no field %s; if the data is plain JSON, set datum-style to `plain`"),
@@ -130,7 +131,7 @@ encode_unordered (Walk *walk, const MillAvroType *type, Node *object, guint firs
       /* Schemas' defaults often outlive a field, and no data is lost with it. */
       if (index < 0 && walk->is_default)
         continue;
-      if (index < 0 && is_plain (walk) && mill_json_node_equals (name, MILL_AVRO_BRANCH_MEMBER)
+      if (index < 0 && is_plain (walk) && mill_json_node_equals (name, MILL_BRANCH_MEMBER)
           && mill_avro_type_is_named_by (type, name + 1))
         continue;
       if (index < 0)

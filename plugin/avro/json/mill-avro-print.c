@@ -9,6 +9,7 @@
 #include "mill-avro-value.h"
 #include "mill-avro-walk.h"
 #include "mill-avro-wire.h"
+#include "mill-flatten.h"
 #include "mill-limits.h"
 #include "mill-text.h"
 #include "mill-utf8.h"
@@ -231,7 +232,7 @@ print_record (MillAvroPrinter *printer,
   put (printer, '{');
   if (tag)
     {
-      mill_buffer_append_text (printer->out, "\"" MILL_AVRO_BRANCH_MEMBER "\":");
+      mill_buffer_append_text (printer->out, "\"" MILL_BRANCH_MEMBER "\":");
       put_name (printer, tag);
     }
   if (type->order)

@@ -164,7 +164,10 @@ fix_columns (MillAvroReader *reader, gboolean may_change, GError **error)
 
   if (is_faithful && may_keep_encoding (reader)
       && mill_avro_output_layout_fix_datums (output, reader->decoding.layout))
-    return TRUE;
+    {
+      reader->source->json.options.checks_utf8 = TRUE;
+      return TRUE;
+    }
   if (!mill_avro_output_layout_fix (output, may_change, reader->decoding.layout, error))
     return FALSE;
   if (is_faithful)

@@ -16,6 +16,8 @@ typedef struct
   gboolean may_round;
   /* The user has a setting for that, which messages may suggest. */
   gboolean can_round;
+  /* A string from JSON that is not UTF-8 is an error at once, as no reader will look at it. */
+  gboolean checks_utf8;
 } MillAvroEncodeOptions;
 
 /* A value as its Avro type has it. */

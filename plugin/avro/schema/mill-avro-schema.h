@@ -180,11 +180,8 @@ const char *mill_avro_kind_get_name (MillAvroKind kind);
 /* What names a union's branch in the JSON encoding: its full name, or its kind. */
 const char *mill_avro_type_get_label (const MillAvroType *type);
 
-/* The member of a JSON object, or the last part of a path, that names a union's live branch. */
-#define MILL_AVRO_BRANCH_MEMBER "@type"
-
-/* What names a branch there and in a Union column: its kind, or its name. That has its namespace
- * only where another branch has the same name. Resolved: the name is the reader's. */
+/* What names a branch in `@type` and in a Union column: its kind, or its name. That has its
+ * namespace only where another branch has the same name. Resolved: the name is the reader's. */
 const char *mill_avro_union_get_branch_name (const MillAvroType *type, guint index);
 
 /* -1 if there is none, or @type is no union. */

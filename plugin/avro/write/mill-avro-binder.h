@@ -20,6 +20,8 @@ typedef struct
   gboolean converts;
   guint n_slots, depth;
   GHashTable *hints;
+  /* The sources that need no place of their own, nor do their children. */
+  GHashTable *covered;
 } MillAvroBinder;
 
 static inline const MillAvroBoundColumn *

@@ -55,6 +55,52 @@ fill_null (Filler *filler, Slot *slot, gsize node)
   return TRUE;
 }
 
+static inline gboolean
+fill_symbol (Filler *filler, Slot *slot, gsize row, gsize node)
+{
+  gsize size_bytes;
+  const char *text = (const char *) mill_column_get_bytes (slot->source->column, row, &size_bytes);
+
+  for (guint i = 0; i < slot->type->n_members; i++)
+    {
+      const char *symbol = slot->type->symbols[i];
+      gsize n = 0;
+
+      while (n < size_bytes && symbol[n] && symbol[n] == text[n])
+        n++;
+      if (n == size_bytes && !symbol[n])
+        {
+          mill_avro_datum_set_integer (filler->datum, node, AVRO_INT32, i);
+          return TRUE;
+        }
+    }
+  return fill_other (filler, slot, row, node);
+}
+
+static inline gboolean
+fill_decimal (Filler *filler, Slot *slot, gsize row, gsize node)
+{
+  const gint64 *words
+      = (const gint64 *) (gconstpointer) slot->source->column->values.data + 2 * row;
+  const gint64 value = words[0];
+  MillBuffer *bytes = &filler->datum->bytes;
+  const gsize start = bytes->size_bytes;
+
+  if (words[1] != value >> 63 || value >= slot->bound || value <= -slot->bound)
+    return fill_other (filler, slot, row, node);
+
+  /* Its length, and as few bytes as hold it with its sign, the highest first. */
+  const guint n = 8 - (guint) __builtin_clrsbll (value) / 8;
+  const guint64 big_endian = GUINT64_TO_BE ((guint64) value << (64 - 8 * n));
+  guint8 *to = mill_buffer_reserve (bytes, 1 + sizeof big_endian);
+
+  to[0] = (guint8) (2 * n);
+  memcpy (to + 1, &big_endian, sizeof big_endian);
+  bytes->size_bytes += 1 + n;
+  mill_avro_datum_set_encoded (filler->datum, node, start);
+  return TRUE;
+}
+
 /* The usual cases are inlined into the loops over fields and elements. */
 static inline __attribute__ ((always_inline)) gboolean
 fill (Filler *filler, Slot *slot, gsize row, gsize node)
@@ -100,6 +146,10 @@ fill (Filler *filler, Slot *slot, gsize row, gsize node)
       bytes = mill_column_get_bytes (column, row, &size_bytes);
       mill_avro_datum_lend_bytes (datum, node, bytes, size_bytes);
       return TRUE;
+    case MILL_AVRO_SLOT_ENUM:
+      return fill_symbol (filler, slot, row, node);
+    case MILL_AVRO_SLOT_DECIMAL:
+      return fill_decimal (filler, slot, row, node);
     default:
       return fill_other (filler, slot, row, node);
     }
@@ -371,6 +421,8 @@ fill_other (Filler *filler, Slot *slot, gsize row, gsize node)
 
   switch (slot->kind)
     {
+    case MILL_AVRO_SLOT_ENUM:
+    case MILL_AVRO_SLOT_DECIMAL:
     case MILL_AVRO_SLOT_SCALAR:
     case MILL_AVRO_SLOT_JSON:
       filler->fault = slot->source;

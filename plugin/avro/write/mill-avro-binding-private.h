@@ -32,6 +32,9 @@ typedef enum
   MILL_AVRO_SLOT_DOUBLE,
   MILL_AVRO_SLOT_BOOLEAN,
   MILL_AVRO_SLOT_BYTES,
+  /* As SCALAR, with a fast path for the usual values. */
+  MILL_AVRO_SLOT_ENUM,
+  MILL_AVRO_SLOT_DECIMAL,
   /* The source goes through @encoder. @helper has the offsets of DataRush's timestamps. */
   MILL_AVRO_SLOT_SCALAR,
   MILL_AVRO_SLOT_JSON,
@@ -65,10 +68,10 @@ typedef struct _MillAvroSlot
   GPtrArray *sources;
   MillAvroScalarEncoder *encoder;
   MillBuffer constant;
+  /* Of a DECIMAL: the unscaled values whose size is below this fit. */
+  gint64 bound;
   /* As a branch: how well its source suits it. */
   guint fit;
-  /* A source whose children need no place of their own, or NULL. */
-  const MillAvroBoundColumn *covered;
   /* Of a UNION: a source that has tags, and the child for each tag or NULL. */
   const MillAvroBoundColumn *tagged;
   struct _MillAvroSlot **tag_children;

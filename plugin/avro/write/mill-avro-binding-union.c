@@ -85,7 +85,7 @@ mill_avro_bind_members (Binder *binder, const MillAvroType *type, Source *source
       else if (!(child = mill_avro_bind_value (binder, type, claim, NULL)))
         {
           child = mill_avro_slot_new (binder, MILL_AVRO_SLOT_NULL, type, claim.source);
-          child->covered = claim.source;
+          g_hash_table_add (binder->covered, (gpointer) claim.source);
         }
       if (!child)
         return NULL;
@@ -102,7 +102,7 @@ steal_branch_column (GArray *names)
     {
       const MillAvroName name = g_array_index (names, MillAvroName, i);
 
-      if (g_str_equal (name.rest, MILL_AVRO_BRANCH_MEMBER)
+      if (g_str_equal (name.rest, MILL_BRANCH_MEMBER)
           && name.source->field->type == MILL_ROW_STRING)
         {
           g_array_remove_index (names, i);
@@ -142,6 +142,18 @@ mill_avro_claim_is_side_by_side (const MillAvroType *type, Claim claim)
   return claim.source && claim.inner && type->kind == MILL_AVRO_UNION
          && (claim.source->field->type == MILL_ROW_UNION
              || (claim.source->field->type == MILL_ROW_RECORD && type->n_record_branches > 1));
+}
+
+/* The nested column repeats the records that are side by side, and has the offset of a DataRush
+ * timestamp among its own members. */
+static void
+cover_copies (Binder *binder, Claim claim)
+{
+  g_hash_table_add (binder->covered, (gpointer) claim.source);
+  for (guint i = 0; i < claim.inner->len; i++)
+    if (g_str_equal (g_array_index (claim.inner, MillAvroName, i).rest, "offsetSecs"))
+      g_hash_table_add (binder->covered,
+                        (gpointer) g_array_index (claim.inner, MillAvroName, i).source);
 }
 
 /* The part of @claim that is meant for one branch. */
@@ -208,7 +220,8 @@ mill_avro_bind_union (Binder *binder,
 
   if ((slot->helper = steal_branch_column (claim.inner)))
     g_ptr_array_add (slot->sources, (gpointer) slot->helper);
-  slot->covered = mill_avro_claim_is_side_by_side (type, claim) ? claim.source : NULL;
+  if (mill_avro_claim_is_side_by_side (type, claim))
+    cover_copies (binder, claim);
   slot->doubts_null
       = binder->origin == MILL_AVRO_SCHEMA_REMEMBERED && !record && !slot->helper && claim.inner;
   bind_branches (binder, slot, claim, &complaint);

@@ -12,6 +12,9 @@
 #include "mill-limits.h"
 #include "mill-message.h"
 
+/* More are looked up in a table. */
+#define FEW_SYMBOLS 16
+
 typedef MillAvroBinder Binder;
 typedef MillAvroSlot Slot;
 typedef MillAvroClaim Claim;
@@ -188,6 +191,12 @@ choose_scalar_kind (const Binder *binder, const MillAvroType *type, const MillFi
     return MILL_AVRO_SLOT_NULL;
   if (mill_avro_type_is_container (type))
     return MILL_AVRO_SLOT_JSON;
+  if (type->kind == MILL_AVRO_ENUM && type->n_members <= FEW_SYMBOLS
+      && field->type == MILL_ROW_STRING)
+    return MILL_AVRO_SLOT_ENUM;
+  if (type->kind == MILL_AVRO_BYTES && type->logical == MILL_AVRO_DECIMAL
+      && field->storage == MILL_STORAGE_DECIMAL128 && field->scale == type->scale)
+    return MILL_AVRO_SLOT_DECIMAL;
   /* Text that was read as a uuid goes back as it came, whatever it is. */
   return mill_avro_type_is_stored_like (type, field)
                  || (type->kind == MILL_AVRO_STRING && type->logical == MILL_AVRO_UUID
@@ -212,7 +221,10 @@ bind_scalar (Binder *binder, const MillAvroType *type, Claim claim, GError **err
           && g_str_equal (name.rest, "offsetSecs") && name.source->field->type == MILL_ROW_INTEGER)
         g_ptr_array_add (slot->sources, (gpointer) (slot->helper = name.source));
     }
-  if (slot->kind == MILL_AVRO_SLOT_SCALAR
+  slot->bound = 1;
+  for (int i = 0; i < MIN (type->precision, 18); i++)
+    slot->bound *= 10;
+  if (slot->kind >= MILL_AVRO_SLOT_ENUM && slot->kind <= MILL_AVRO_SLOT_SCALAR
       && !(slot->encoder
            = mill_avro_scalar_encoder_new (type, field, &binder->binding->json.options, error)))
     return NULL;
@@ -293,24 +305,12 @@ mill_avro_bind_value (Binder *binder, const MillAvroType *type, Claim claim, GEr
 }
 
 static void
-mark_descendants (const MillAvroBinding *binding, Source *source, gboolean *is_taken)
-{
-  for (guint i = source->first_child; i < source->first_child + source->field->n_children; i++)
-    {
-      is_taken[i] = TRUE;
-      mark_descendants (binding, &binding->sources[i], is_taken);
-    }
-}
-
-static void
 mark_taken (const MillAvroBinding *binding, const Slot *slot, gboolean *is_taken)
 {
   if (slot->source)
     is_taken[slot->source - binding->sources] = TRUE;
   if (slot->helper)
     is_taken[slot->helper - binding->sources] = TRUE;
-  if (slot->covered)
-    mark_descendants (binding, slot->covered, is_taken);
   for (guint i = 0; i < slot->children->len; i++)
     mark_taken (binding, slot->children->pdata[i], is_taken);
 }
@@ -323,6 +323,15 @@ check_all_taken (const Binder *binder, GError **error)
   guint first = 0;
 
   mark_taken (binding, binding->root, is_taken);
+  for (guint i = 0; i < binding->n_sources; i++)
+    {
+      Source *source = &binding->sources[i];
+
+      if (source->parent >= 0
+          && g_hash_table_contains (binder->covered, &binding->sources[source->parent]))
+        g_hash_table_add (binder->covered, (gpointer) source);
+      is_taken[i] |= g_hash_table_contains (binder->covered, source);
+    }
   for (guint i = binding->n_sources; i-- > 0;)
     if (is_taken[i] && binding->sources[i].parent >= 0)
       is_taken[binding->sources[i].parent] = TRUE;
@@ -373,10 +382,13 @@ mill_avro_binding_new (const MillAvroType *root,
 {
   g_autoptr (MillAvroBinding) binding = g_new0 (MillAvroBinding, 1);
   g_autoptr (GHashTable) hints = g_hash_table_new (NULL, NULL);
-  Binder binder = { binding, origin, origin != MILL_AVRO_SCHEMA_SUPPLIED, .hints = hints };
+  g_autoptr (GHashTable) covered = g_hash_table_new (NULL, NULL);
+  Binder binder = { binding, origin, origin != MILL_AVRO_SCHEMA_SUPPLIED, .hints = hints,
+                    .covered = covered };
 
   binding->json
       = (MillAvroJsonEncoder){ MILL_AVRO_DATUM_STYLE_PLAIN, *options, .never_guesses = TRUE };
+  binding->json.options.checks_utf8 = TRUE;
   list_sources (binding, layout);
 
   g_auto (MillAvroClaim) claim

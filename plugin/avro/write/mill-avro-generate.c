@@ -397,7 +397,9 @@ is_datarush_offset (const Generator *generator, const MillField *field)
   g_autofree char *name = mill_avro_dup_offset_owner (field->name);
   const MillAvroFieldRequest *owner = name ? g_hash_table_lookup (generator->columns, name) : NULL;
 
-  if (!owner || field->type != MILL_ROW_INTEGER || owner->field->type != MILL_ROW_TIMESTAMP)
+  if (!owner || field->type != MILL_ROW_INTEGER
+      || (owner->field->type != MILL_ROW_TIMESTAMP
+          && (owner->field->type != MILL_ROW_UNION || !owner->remembered)))
     return FALSE;
   return owner->remembered ? strstr (owner->remembered, "\"offsetSecs\"") != NULL
                            : !owner->type && (generator->flags & MILL_AVRO_GENERATE_DATARUSH);
