@@ -53,6 +53,8 @@ librowmill_ui_la_SOURCES = \
 	%D%/common/mill-ui.h \
 	%D%/common/mill-value-tree.c \
 	%D%/common/mill-value-tree.h \
+	%D%/common/mill-wording.c \
+	%D%/common/mill-wording.h \
 	%D%/common/mill-value-editor.c \
 	%D%/common/mill-value-editor.h
 nodist_librowmill_ui_la_SOURCES = %D%/common/resources.c

@@ -18,7 +18,8 @@ TESTS += %D%/test-designer
 	%D%/table.c \
 	%D%/test-designer.c \
 	%D%/tests.h \
-	%D%/window.c
+	%D%/window.c \
+	%D%/words.c
 %C%_test_designer_CPPFLAGS = $(ui_cppflags) -I$(srcdir)/ui/designer
 %C%_test_designer_LDADD = $(designer_libs)
 endif

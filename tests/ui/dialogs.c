@@ -115,7 +115,7 @@ test_secret_is_not_saved (void)
   g_assert_true (gtk_widget_has_css_class (entry, "error"));
   press_ok (dialog);
   press (window, "Save");
-  g_assert_true (shows (find_dialog (window), "V: password"));
+  g_assert_true (shows (find_dialog (window), "V: Password"));
   g_assert_false (shows (find_dialog (window), "sesame"));
   answer (window, "Close");
   refused = read_file ("t.json");

@@ -13,7 +13,7 @@ test_opens_avro_by_content (void)
 
   g_assert_cmpint (g_rename ("orders.avro", "part-00000"), ==, 0);
   window = open_window ("part-00000");
-  find_text (find_id (window, "preview"), "Lisbon");
+  find_text (find_id (window, "preview"), "SPRING");
   find_text (window, "12 rows");
 
   /* Looking is no work to be asked about. */

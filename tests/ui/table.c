@@ -92,7 +92,7 @@ test_selects_and_removes (void)
   expect_rows (table, "||||\nplaced||||\nstatus||||\n");
   send_keys (table, "Down ctrl+a ctrl+a Delete");
   expect_rows (table, "");
-  send_keys (table, "ctrl+z ctrl+z ctrl+z");
+  send_keys (table, "ctrl+y ctrl+z ctrl+z ctrl+z ctrl+z");
   expect_rows (table, all);
 }
 
@@ -381,6 +381,54 @@ test_whole_records_and_long_names (void)
   take_screenshots ("long-names");
 }
 
+static void
+test_lists_of_fields_show_long_names (void)
+{
+  const char *name = "candidate.distance_to_the_nearest_source_in_the_reference_image_107";
+  GtkWidget *table;
+
+  write_alert ();
+  table = find_id (
+      edit_step (
+          open_text ("t.json",
+                     "{'rowmill': 2, 'steps': [{'name': 'B', 'type': 'select-values'},"
+                     "{'name': 'A', 'type': 'avro-input', 'settings': {'source': 'alert.avro'}}],"
+                     "'hops': [{'from': 'A', 'to': 'B'}]}"),
+          "B"),
+      "fields");
+  click (find_text (table, "Add Line"));
+  click (find_type (find_cell (table, 0, 0), GTK_TYPE_MENU_BUTTON));
+  type_in (find_type (table, GTK_TYPE_SEARCH_ENTRY), "image_10");
+  expect_whole (find_text (table, name));
+  take_screenshots ("field-list");
+}
+
+static void
+test_expands_maps_and_inner_arrays (void)
+{
+  g_autofree char *schema = g_strdelimit (
+      g_strdup ("{'type': 'record', 'name': 'R', 'fields': [{'name': 'm', 'type': {'type': 'map',"
+                "'values': {'type': 'array', 'items': 'int'}}}]}"),
+      "'", '"');
+  GtkWidget *dialog;
+  GtkWidget *tree;
+
+  write_file ("r.avsc", schema);
+  write_file ("r.json", "{\"m\": {\"a\": [1, 2], \"b\": [3]}}");
+  dialog = edit_step (
+      open_text ("t.json",
+                 "{'rowmill': 2, 'steps': [{'name': 'A', 'type': 'avro-input', 'settings':"
+                 "{'format': 'json-datum', 'source': 'r.json', 'schema': 'r.avsc'}}]}"),
+      "A");
+  press (dialog, "Avro Fields");
+  tree = find_id (dialog, "tree");
+  find_text (tree, "[0]");
+  click (find_button_of (tree, "m", "Expand into Rows"));
+  expect_rows (find_id (dialog, "live_rows"), "a|[1,2]\nb|[3]\n");
+  click (find_button_of (tree, "[*key*]", "Expand into Rows"));
+  expect_rows (find_id (dialog, "live_rows"), "a|1\na|2\nb|3\n");
+}
+
 void
 add_table_tests (void)
 {
@@ -393,4 +441,6 @@ add_table_tests (void)
   driver_add_test ("/table/offers-variables", test_offers_variables);
   driver_add_test ("/table/four-of-168-fields-in-twelve-actions", test_four_of_168_fields);
   driver_add_test ("/table/adds-records-and-shows-long-names", test_whole_records_and_long_names);
+  driver_add_test ("/table/lists-of-fields-show-long-names", test_lists_of_fields_show_long_names);
+  driver_add_test ("/table/expands-maps-and-inner-arrays", test_expands_maps_and_inner_arrays);
 }

@@ -81,6 +81,7 @@ main (int argc, char **argv)
   add_nested_tests ();
   add_table_tests ();
   add_window_tests ();
+  add_words_tests ();
   /* Last, as leaks.h explains. */
   add_file_tests ();
   if (is_victim)

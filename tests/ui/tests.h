@@ -12,6 +12,7 @@ void add_lost_work_tests (void);
 void add_nested_tests (void);
 void add_table_tests (void);
 void add_window_tests (void);
+void add_words_tests (void);
 
 /* With this flag, the program is the designer that the test of a crash kills. */
 #define VICTIM_FLAG "--work-until-killed"

@@ -159,6 +159,8 @@ test_parameters_and_more_rows (void)
   press (dialog, "OK");
   WAIT_UNTIL (shows (dialog, "needs a name"));
   type_in (find_cell (dialog, 0, 0), "WHICH");
+  gtk_window_close (GTK_WINDOW (dialog));
+  answer (dialog, "Keep Editing");
   press_ok (dialog);
   g_assert_false (gtk_widget_has_css_class (find_step (window, "In"), "failed"));
 

@@ -8,16 +8,12 @@
 static const struct
 {
   const char *word;
-  const char *label;
   const char *help;
 } formats[] = {
-  { "avro-file", N_ ("Avro file"), N_ ("The schema is embedded with the data.") },
-  { "alternate-schema", N_ ("Avro file (use alternate schema)"),
-    N_ ("Avro files, read through a schema other than their own.") },
-  { "binary-datum", N_ ("Binary datum"),
-    N_ ("Records in Avro’s binary encoding, with a separate schema.") },
-  { "json-datum", N_ ("JSON datum"),
-    N_ ("Records in Avro’s JSON encoding, with a separate schema.") },
+  { "avro-file", N_ ("The schema is embedded with the data.") },
+  { "alternate-schema", N_ ("Avro files, read through a schema other than their own.") },
+  { "binary-datum", N_ ("Records in Avro’s binary encoding, with a separate schema.") },
+  { "json-datum", N_ ("Records in Avro’s JSON encoding, with a separate schema.") },
 };
 
 enum
@@ -32,15 +28,14 @@ static const struct
 {
   gboolean is_schema;
   const char *label;
-  const char *title;
   const char *setting;
   const char *detail;
 } places[] = {
-  { FALSE, N_ ("From File"), N_ ("Folder/File name"), "source" },
-  { FALSE, N_ ("From Field"), N_ ("Field name"), "source-field", "source-field-holds" },
-  { TRUE, N_ ("From File"), N_ ("File name"), "schema" },
-  { TRUE, N_ ("From Field"), N_ ("Field name"), "schema-field", "schema-field-holds" },
-  { TRUE, N_ ("As Text"), N_ ("Schema text"), "schema-text" },
+  { FALSE, N_ ("From File"), "source" },
+  { FALSE, N_ ("From Field"), "source-field", "source-field-holds" },
+  { TRUE, N_ ("From File"), "schema" },
+  { TRUE, N_ ("From Field"), "schema-field", "schema-field-holds" },
+  { TRUE, N_ ("As Text"), "schema-text" },
 };
 
 #define N_PLACES G_N_ELEMENTS (places)
@@ -180,7 +175,6 @@ add_place (MillAvroSourcePage *self, MillStepDialog *dialog, gsize index)
   gtk_box_append (buttons, GTK_WIDGET (place->button));
 
   place->row = mill_step_dialog_new_row (dialog, places[index].setting);
-  adw_preferences_row_set_title (ADW_PREFERENCES_ROW (place->row), _ (places[index].title));
   adw_preferences_group_add (group, place->row);
   if (places[index].detail != NULL)
     {
@@ -190,7 +184,7 @@ add_place (MillAvroSourcePage *self, MillStepDialog *dialog, gsize index)
 }
 
 static void
-show_format (MillAvroSourcePage *self, const MillSetting *setting)
+show_format (MillAvroSourcePage *self, MillEditedStep *edited, const MillSetting *setting)
 {
   GtkStringList *labels = GTK_STRING_LIST (gtk_drop_down_get_model (self->format));
   guint selected = AVRO_FILE;
@@ -199,7 +193,8 @@ show_format (MillAvroSourcePage *self, const MillSetting *setting)
   g_object_get (self->step, setting->name, &choice, NULL);
   for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
     {
-      gtk_string_list_append (labels, _ (formats[i].label));
+      gtk_string_list_append (labels,
+                              mill_edited_step_get_choice_label (edited, setting, formats[i].word));
       if (g_str_equal (formats[i].word, setting->choices[choice]))
         selected = i;
     }
@@ -253,7 +248,8 @@ mill_avro_source_page_new (MillStepDialog *dialog)
       g_object_ref (mill_edited_step_get_step (mill_step_dialog_get_edited_step (dialog))));
   for (gsize i = 0; i < N_PLACES; i++)
     add_place (self, dialog, i);
-  show_format (self, mill_step_dialog_claim (dialog, "format"));
+  show_format (self, mill_step_dialog_get_edited_step (dialog),
+               mill_step_dialog_claim (dialog, "format"));
   update_rows (self);
 
   for (gsize i = 0; i < N_PLACES; i++)

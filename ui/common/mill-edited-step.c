@@ -6,6 +6,7 @@
 #include "mill-run.h"
 #include "mill-step-settings.h"
 #include "mill-ui.h"
+#include "mill-wording.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -27,6 +28,7 @@ typedef struct
 {
   MillAnswer answer;
   MillRun *run;
+  MillTransformation *graph;
   char *step;
   char *name;
   char *argument;
@@ -38,6 +40,7 @@ query_free (gpointer data)
   Query *query = data;
 
   mill_run_unref (query->run);
+  mill_transformation_free (query->graph);
   g_clear_pointer (&query->answer.table, mill_table_unref);
   g_string_free (query->answer.warnings, TRUE);
   g_free (query->step);
@@ -54,6 +57,7 @@ query_new (MillEditedStep *self, const char *name, const char *argument)
   mill_node_set_settings (self->node, self->step);
   query->answer.warnings = g_string_new (NULL);
   query->run = mill_run_new (self->graph);
+  query->graph = mill_transformation_copy (self->graph);
   query->step = g_strdup (self->node->name);
   query->name = g_strdup (name);
   query->argument = g_strdup (argument);
@@ -68,6 +72,7 @@ ask_step (gpointer data, GCancellable *cancellable, GError **error)
 
   query->answer.table
       = mill_run_query (query->run, query->step, query->name, query->argument, cancellable, error);
+  mill_reword (query->graph, query->answer.warnings, error);
   return query->answer.table != NULL;
 }
 
@@ -91,6 +96,7 @@ ask_input (gpointer data, GCancellable *cancellable, GError **error)
   g_autoptr (MillBatch) batch
       = mill_run_preview_input (query->run, query->step, 0, cancellable, error);
 
+  mill_reword (query->graph, query->answer.warnings, error);
   if (batch == NULL)
     return FALSE;
 
@@ -111,7 +117,12 @@ load_setting (JsonObject *settings, const char *name, JsonNode *value, gpointer 
 
   json_object_set_member (one, name, json_node_copy (value));
   if (!mill_step_load_settings (self->step, one, &error))
-    mill_collect_warning (NULL, error->message, self->load_problems);
+    {
+      g_autofree char *message
+          = mill_wording_for_step (mill_step_get_info (self->step), error->message);
+
+      mill_collect_warning (NULL, message, self->load_problems);
+    }
 }
 
 static void
@@ -193,10 +204,8 @@ mill_edited_step_get_choice_label (MillEditedStep *self,
                                    const MillSetting *setting,
                                    const char *word)
 {
-  for (guint i = 0; setting->choice_labels && setting->choices[i]; i++)
-    if (g_str_equal (setting->choices[i], word))
-      return mill_edited_step_translate (self, setting->choice_labels[i]);
-  return word;
+  return mill_wording_get_choice_label (
+      self ? mill_step_get_info (self->step)->gettext_domain : GETTEXT_PACKAGE, setting, word);
 }
 
 MillTable *
@@ -265,4 +274,19 @@ mill_collect_warning (const char *step, const char *message, gpointer lines)
   if (step != NULL)
     g_string_append_printf (text, "%s: ", step);
   g_string_append (text, message);
+}
+
+void
+mill_reword (const MillTransformation *graph, GString *warnings, GError **error)
+{
+  g_autofree char *text = warnings ? mill_wording_for_graph (graph, warnings->str) : NULL;
+
+  if (warnings != NULL)
+    g_string_assign (warnings, text);
+  if (*error != NULL)
+    {
+      g_autofree char *message = (*error)->message;
+
+      (*error)->message = mill_wording_for_graph (graph, message);
+    }
 }

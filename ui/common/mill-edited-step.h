@@ -65,4 +65,7 @@ MILL_INTERNAL void mill_edited_step_query_input (MillEditedStep *self, MillJob *
 /* A MillWarningFunc that adds a line to the GString @lines. */
 MILL_INTERNAL void mill_collect_warning (const char *step, const char *message, gpointer lines);
 
+/* Puts the dialogs' labels into what a run of @graph has reported. @warnings may be NULL. */
+MILL_INTERNAL void mill_reword (const MillTransformation *graph, GString *warnings, GError **error);
+
 G_END_DECLS

@@ -6,11 +6,12 @@
 #include "mill-step-settings.h"
 #include "mill-table-editor.h"
 #include "mill-value-editor.h"
+#include "mill-wording.h"
 
 #include <glib/gi18n-lib.h>
 
 #define EDITOR_WIDTH 460
-#define NARROW_EDITOR_WIDTH 180
+#define NARROW_EDITOR_WIDTH 220
 #define MAX_ITEMS_AS_ENTRIES 12
 
 /* The last whole number that a spin button's double holds exactly. */
@@ -56,8 +57,12 @@ position_to_choice (GBinding *binding, const GValue *from, GValue *to, gpointer 
 static GtkWidget *
 new_drop_down (MillEditedStep *edited, const MillSetting *setting)
 {
-  GtkWidget *editor = gtk_drop_down_new_from_strings (setting->choices);
+  GtkStringList *labels = gtk_string_list_new (NULL);
+  GtkWidget *editor;
 
+  for (const char *const *word = setting->choices; *word; word++)
+    gtk_string_list_append (labels, mill_edited_step_get_choice_label (edited, setting, *word));
+  editor = gtk_drop_down_new (G_LIST_MODEL (labels), NULL);
   gtk_widget_set_size_request (editor, NARROW_EDITOR_WIDTH, -1);
   g_object_bind_property_full (mill_edited_step_get_step (edited), setting->name, editor,
                                "selected", G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE, NULL,
@@ -193,10 +198,13 @@ mill_form_new_row (MillEditedStep *edited, const MillSetting *setting)
   AdwActionRow *row
       = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "name", setting->name, NULL);
   GtkWidget *editor = new_editor (edited, setting);
+  g_autofree char *help
+      = mill_wording_for_step (mill_step_get_info (mill_edited_step_get_step (edited)),
+                               mill_edited_step_translate (edited, setting->help));
   const char *label = mill_edited_step_translate (edited, setting->label);
 
   adw_preferences_row_set_title (ADW_PREFERENCES_ROW (row), label);
-  adw_action_row_set_subtitle (row, mill_edited_step_translate (edited, setting->help));
+  adw_action_row_set_subtitle (row, help);
   g_object_set (editor, "valign", GTK_ALIGN_CENTER, "hexpand", FALSE, "margin-top", 8,
                 "margin-bottom", 8, NULL);
   mill_ui_set_label (editor, label);
@@ -206,4 +214,77 @@ mill_form_new_row (MillEditedStep *edited, const MillSetting *setting)
   else
     gtk_widget_set_focusable (GTK_WIDGET (row), FALSE);
   return GTK_WIDGET (row);
+}
+
+static char *
+dup_value (MillStep *step, const MillSetting *setting)
+{
+  g_auto (GValue) value = G_VALUE_INIT;
+
+  g_object_get_property (G_OBJECT (step), setting->name, &value);
+  switch (setting->kind)
+    {
+    case MILL_SETTING_CHOICE:
+      return g_strdup (setting->choices[g_value_get_enum (&value)]);
+    case MILL_SETTING_BOOLEAN:
+      return g_strdup (g_value_get_boolean (&value) ? "true" : "false");
+    case MILL_SETTING_TEXT:
+      return g_value_dup_string (&value);
+    default:
+      return g_strdup_value_contents (&value);
+    }
+}
+
+static gboolean
+is_set (MillStep *step, const MillSetting *setting)
+{
+  g_auto (GValue) value = G_VALUE_INIT;
+
+  g_object_get_property (G_OBJECT (step), setting->name, &value);
+  if (setting->kind == MILL_SETTING_TABLE)
+    return mill_table_get_n_lines (g_value_get_boxed (&value)) > 0;
+  if (setting->kind == MILL_SETTING_LIST)
+    return !g_strv_equal (g_value_get_boxed (&value),
+                          (const char *const[]){ setting->initial, NULL });
+  return !g_param_value_defaults (
+      g_object_class_find_property (G_OBJECT_GET_CLASS (step), setting->name), &value);
+}
+
+static gboolean
+holds (MillStep *step, const MillSettingCondition *condition)
+{
+  const MillSetting *setting
+      = mill_setting_find (mill_step_get_info (step)->settings, condition->setting, NULL);
+  g_autofree char *value = NULL;
+
+  g_return_val_if_fail (setting != NULL, TRUE);
+  if (condition->values == NULL)
+    return is_set (step, setting);
+  value = dup_value (step, setting);
+  return g_strv_contains (condition->values, value);
+}
+
+/* A setting that is being changed back to its default does not vanish under the user's hands. */
+static void
+update_visibility (MillStep *step, GParamSpec *changed, GObject *target)
+{
+  const MillSetting *setting = g_object_get_data (target, "setting");
+  gboolean is_shown
+      = is_set (step, setting) || (changed != NULL && g_str_equal (changed->name, setting->name));
+
+  for (const MillSettingCondition *each = setting->group->applies_if; each->setting; each++)
+    is_shown |= holds (step, each);
+  g_object_set (target, "visible", is_shown, NULL);
+}
+
+void
+mill_form_show_if_applies (MillEditedStep *edited, const MillSetting *setting, gpointer target)
+{
+  MillStep *step = mill_edited_step_get_step (edited);
+
+  if (setting->group == NULL || setting->group->applies_if == NULL)
+    return;
+  g_object_set_data (target, "setting", (gpointer) setting);
+  g_signal_connect_object (step, "notify", G_CALLBACK (update_visibility), target, 0);
+  update_visibility (step, NULL, target);
 }

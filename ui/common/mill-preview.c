@@ -52,7 +52,7 @@ typedef struct
 {
   MillRun *run;
   char *step;
-  char *timezone;
+  MillTransformation *graph;
   guint max_rows;
   MillRows *rows;
   GString *warnings;
@@ -65,7 +65,7 @@ request_free (gpointer data)
 
   mill_run_unref (request->run);
   g_free (request->step);
-  g_free (request->timezone);
+  mill_transformation_free (request->graph);
   g_clear_object (&request->rows);
   g_string_free (request->warnings, TRUE);
   g_free (request);
@@ -80,7 +80,8 @@ read_rows (gpointer data, GCancellable *cancellable, GError **error)
       = mill_run_preview (request->run, request->step, request->max_rows + 1, cancellable, error);
 
   if (batch != NULL)
-    request->rows = mill_rows_new (batch, request->max_rows, request->timezone, error);
+    request->rows = mill_rows_new (batch, request->max_rows, request->graph->timezone, error);
+  mill_reword (request->graph, request->warnings, error);
   return request->rows != NULL;
 }
 
@@ -223,7 +224,7 @@ start_reading (MillPreview *self, guint max_rows)
 
   request->run = mill_run_new (self->graph);
   request->step = g_strdup (self->step);
-  request->timezone = g_strdup (self->graph->timezone);
+  request->graph = mill_transformation_copy (self->graph);
   request->max_rows = max_rows;
   request->warnings = g_string_new (NULL);
   mill_run_set_warning_func (request->run, mill_collect_warning, request->warnings, NULL);

@@ -147,19 +147,11 @@ static gboolean
 mill_step_dialog_close_request (GtkWindow *window)
 {
   g_autofree char *present = dup_result_text (MILL_STEP_DIALOG (window));
-  AdwMessageDialog *dialog;
 
   if (g_str_equal (present, PRIVATE (window)->original))
     return FALSE;
 
-  dialog = mill_ui_new_message (window, _ ("Discard the Changes?"),
-                                _ ("The step goes back to the settings that it had."),
-                                _ ("_Keep Editing"));
-  adw_message_dialog_add_response (dialog, "discard", _ ("_Discard"));
-  adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
-  g_signal_connect_object (dialog, "response::discard", G_CALLBACK (gtk_window_destroy), window,
-                           G_CONNECT_SWAPPED);
-  gtk_window_present (GTK_WINDOW (dialog));
+  mill_ui_ask_to_discard (window, _ ("The step goes back to the settings that it had."));
   return TRUE;
 }
 
@@ -290,33 +282,85 @@ needs_place (MillStepDialog *self, const MillSetting *setting)
              || json_object_has_member (saved, setting->name));
 }
 
+static void
+add_table_page (MillStepDialog *self, const MillSetting *setting)
+{
+  MillStepDialogPrivate *priv = PRIVATE (self);
+  GtkWidget *editor = g_object_new (MILL_TYPE_TABLE_EDITOR, NULL);
+
+  mill_step_dialog_set_up_table (self, MILL_TABLE_EDITOR (editor), setting->name);
+  mill_step_dialog_add_page (self, editor,
+                             mill_edited_step_translate (priv->edited, setting->label));
+  mill_form_show_if_applies (priv->edited, setting, gtk_stack_get_page (priv->pages, editor));
+}
+
+/* A heading goes when its last row does. */
+static void
+follow_rows (GtkWidget *row, GParamSpec *property, GtkWidget *group)
+{
+  GtkWidget *each = gtk_widget_get_first_child (gtk_widget_get_parent (row));
+
+  while (each != NULL && !gtk_widget_get_visible (each))
+    each = gtk_widget_get_next_sibling (each);
+  gtk_widget_set_visible (group, each != NULL);
+}
+
+/* Settings with no group come first. */
+static AdwPreferencesGroup *
+ensure_group (GtkBox *form, const char *title)
+{
+  GtkWidget *group = gtk_widget_get_first_child (GTK_WIDGET (form));
+
+  while (group != NULL && !g_str_equal (gtk_widget_get_name (group), title))
+    group = gtk_widget_get_next_sibling (group);
+  if (group == NULL)
+    {
+      g_autofree char *markup = g_markup_escape_text (title, -1);
+
+      group = g_object_new (ADW_TYPE_PREFERENCES_GROUP, "name", title, "title", markup, NULL);
+      if (*title == '\0')
+        gtk_box_prepend (form, group);
+      else
+        gtk_box_append (form, group);
+    }
+  return ADW_PREFERENCES_GROUP (group);
+}
+
+static void
+add_row (MillStepDialog *self, GtkBox *form, const MillSetting *setting)
+{
+  MillEditedStep *edited = PRIVATE (self)->edited;
+  AdwPreferencesGroup *group = ensure_group (
+      form, mill_edited_step_translate (edited, setting->group ? setting->group->title : NULL));
+  GtkWidget *row = mill_step_dialog_new_row (self, setting->name);
+
+  adw_preferences_group_add (group, row);
+  mill_form_show_if_applies (edited, setting, row);
+  g_signal_connect (row, "notify::visible", G_CALLBACK (follow_rows), group);
+  follow_rows (row, NULL, GTK_WIDGET (group));
+}
+
 void
 mill_step_dialog_add_the_rest (MillStepDialog *self, const char *title)
 {
   MillEditedStep *edited = PRIVATE (self)->edited;
   const MillSetting *settings = mill_step_get_info (mill_edited_step_get_step (edited))->settings;
-  AdwPreferencesGroup *group = NULL;
+  GtkWidget *form = NULL;
 
   for (const MillSetting *s = settings; s && s->name; s++)
     {
       if (!needs_place (self, s))
         continue;
-
       if (s->kind == MILL_SETTING_TABLE)
         {
-          MillTableEditor *editor = g_object_new (MILL_TYPE_TABLE_EDITOR, NULL);
-
-          mill_step_dialog_set_up_table (self, editor, s->name);
-          mill_step_dialog_add_page (self, GTK_WIDGET (editor),
-                                     mill_edited_step_translate (edited, s->label));
+          add_table_page (self, s);
           continue;
         }
-
-      if (group == NULL)
+      if (form == NULL)
         {
-          group = ADW_PREFERENCES_GROUP (adw_preferences_group_new ());
-          mill_step_dialog_add_page (self, mill_ui_new_form_page (GTK_WIDGET (group)), title);
+          form = gtk_box_new (GTK_ORIENTATION_VERTICAL, 18);
+          mill_step_dialog_add_page (self, mill_ui_new_form_page (form), title);
         }
-      adw_preferences_group_add (group, mill_step_dialog_new_row (self, s->name));
+      add_row (self, GTK_BOX (form), s);
     }
 }

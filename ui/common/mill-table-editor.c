@@ -2,6 +2,7 @@
 
 #include "mill-line-column.h"
 #include "mill-table-editor-private.h"
+#include "mill-wording.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -429,14 +430,18 @@ mill_table_editor_annotate (MillTableEditor *self,
                             const MillTable *remarks,
                             const char *from)
 {
+  const MillStepInfo *info = mill_step_get_info (mill_edited_step_get_step (self->edited));
   guint n_remarks = remarks ? mill_table_get_n_lines (remarks) : 0;
 
   for (guint i = 0, index = 0; i < mill_table_editor_get_n_lines (self); i++)
     {
       MillLine *line = mill_table_editor_get_line (self, i);
       gboolean has_remark = !mill_line_is_blank (line) && index < n_remarks;
+      const char *remark = has_remark ? mill_table_get (remarks, index++, from) : "";
+      g_autofree char *reworded
+          = mill_wording_for_step (part == MILL_CELL_ERROR ? info : NULL, remark);
 
-      mill_line_set (line, column, part, has_remark ? mill_table_get (remarks, index++, from) : "");
+      mill_line_set (line, column, part, reworded);
     }
   if (part == MILL_CELL_NOTE && self->typed_line == NULL)
     fit_columns (self);

@@ -191,6 +191,19 @@ mill_ui_new_message (gpointer widget,
 }
 
 void
+mill_ui_ask_to_discard (GtkWindow *window, const char *outcome)
+{
+  AdwMessageDialog *dialog
+      = mill_ui_new_message (window, _ ("Discard the Changes?"), outcome, _ ("_Keep Editing"));
+
+  adw_message_dialog_add_response (dialog, "discard", _ ("_Discard"));
+  adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
+  g_signal_connect_object (dialog, "response::discard", G_CALLBACK (gtk_window_destroy), window,
+                           G_CONNECT_SWAPPED);
+  gtk_window_present (GTK_WINDOW (dialog));
+}
+
+void
 mill_ui_present_viewer (gpointer widget, const char *title, GtkWidget *content, int width)
 {
   g_autoptr (GtkBuilder) builder

@@ -47,6 +47,9 @@ MILL_INTERNAL AdwMessageDialog *mill_ui_new_message (gpointer widget,
                                                      const char *body,
                                                      const char *close_label);
 
+/* Destroys @window if the user agrees to lose its changes. */
+MILL_INTERNAL void mill_ui_ask_to_discard (GtkWindow *window, const char *outcome);
+
 /* Shows @content in a window that Escape closes, in front of that of @widget. */
 void mill_ui_present_viewer (gpointer widget, const char *title, GtkWidget *content, int width);
 

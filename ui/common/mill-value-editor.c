@@ -50,6 +50,13 @@ static const struct
   { "dd/MM/yyyy", DATES },
   { "MM/dd/yyyy", DATES },
   { "dd.MM.yyyy", DATES },
+  { "epoch-days", DATES },
+  { "epoch-seconds", DATES },
+  { "epoch-millis", DATES },
+  { "epoch-micros", DATES },
+  { "epoch-nanos", DATES },
+  { "base64", 1 << MILL_ROW_BINARY },
+  { "hex", 1 << MILL_ROW_BINARY },
   { "HH:mm:ss.SSS", 1 << MILL_ROW_TIME },
   { "HH:mm:ss", 1 << MILL_ROW_TIME },
   { "HH:mm", 1 << MILL_ROW_TIME },
@@ -438,6 +445,8 @@ mill_value_editor_set_row_type (MillValueEditor *self, const char *name)
 {
   MillRowType type = MILL_ROW_STRING;
 
+  if (g_str_equal (name, "LocalTimestamp"))
+    name = mill_row_type_names[MILL_ROW_TIMESTAMP];
   /* A String's mask is that of whatever it is made from. */
   if (*name != '\0' && mill_row_type_parse (name, &type, NULL) && type != MILL_ROW_STRING)
     self->row_types = 1U << type;

@@ -25,7 +25,8 @@ ignore_warning (const char *step, const char *message, gpointer unused)
 {
 }
 
-/* Looking into a pipe or standard input would use it up. A file that is missing does no harm. */
+/* Looking into a pipe or standard input would use it up. A file that is missing does no harm.
+ * A setting that names a single file brings further settings, among which may be a URL. */
 static void
 judge_location (const MillSetting *setting, JsonNode *value, gpointer data)
 {
@@ -35,7 +36,8 @@ judge_location (const MillSetting *setting, JsonNode *value, gpointer data)
   g_autofree char *path = mill_location_resolve (text ? text : "", folder);
 
   inputs->lists_files |= setting->kind == MILL_SETTING_LIST;
-  inputs->is_local &= !g_str_equal (path, "-") && strchr (path, ':') == NULL
+  inputs->is_local &= setting->kind == MILL_SETTING_LIST && !g_str_equal (path, "-")
+                      && strchr (path, ':') == NULL
                       && (g_file_test (path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR)
                           || !g_file_test (path, G_FILE_TEST_EXISTS));
 }

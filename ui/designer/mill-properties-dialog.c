@@ -19,6 +19,7 @@ struct _MillPropertiesDialog
   MillNotice *notice;
 
   MillDocument *document;
+  gboolean has_changes;
 };
 
 G_DEFINE_FINAL_TYPE (MillPropertiesDialog, mill_properties_dialog, ADW_TYPE_WINDOW)
@@ -97,6 +98,26 @@ accept_action (GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static void
+cancel_action (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  gtk_window_destroy (GTK_WINDOW (widget));
+}
+
+static void
+on_changed (MillPropertiesDialog *self)
+{
+  self->has_changes = TRUE;
+}
+
+static gboolean
+mill_properties_dialog_close_request (GtkWindow *window)
+{
+  if (MILL_PROPERTIES_DIALOG (window)->has_changes)
+    mill_ui_ask_to_discard (window, _ ("The parameters and properties stay as they were."));
+  return MILL_PROPERTIES_DIALOG (window)->has_changes;
+}
+
+static void
 mill_properties_dialog_finalize (GObject *object)
 {
   g_clear_object (&MILL_PROPERTIES_DIALOG (object)->document);
@@ -109,7 +130,9 @@ mill_properties_dialog_class_init (MillPropertiesDialogClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = mill_properties_dialog_finalize;
+  GTK_WINDOW_CLASS (klass)->close_request = mill_properties_dialog_close_request;
   gtk_widget_class_install_action (widget_class, "dialog.accept", NULL, accept_action);
+  gtk_widget_class_install_action (widget_class, "dialog.cancel", NULL, cancel_action);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
 
   gtk_widget_class_set_template_from_resource (widget_class,
@@ -148,5 +171,9 @@ mill_properties_dialog_new (GtkWindow *parent, MillDocument *document)
                       "description", parameter->description, NULL);
     }
   g_object_set (self->parameters, "table", table, NULL);
+  g_signal_connect_swapped (self->parameters, "notify::table", G_CALLBACK (on_changed), self);
+  g_signal_connect_swapped (self->name, "changed", G_CALLBACK (on_changed), self);
+  g_signal_connect_swapped (self->description, "changed", G_CALLBACK (on_changed), self);
+  g_signal_connect_swapped (self->timezone, "changed", G_CALLBACK (on_changed), self);
   return GTK_WINDOW (self);
 }

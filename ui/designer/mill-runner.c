@@ -3,6 +3,7 @@
 #include "mill-runner.h"
 
 #include "mill-job.h"
+#include "mill-wording.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -13,6 +14,7 @@
 typedef struct
 {
   MillRun *run;
+  MillTransformation *graph;
   GAsyncQueue *warnings;
   guint64 n_warnings;
 } Work;
@@ -42,6 +44,7 @@ work_free (gpointer data)
   Work *work = data;
 
   mill_run_unref (work->run);
+  mill_transformation_free (work->graph);
   g_async_queue_unref (work->warnings);
   g_free (work);
 }
@@ -50,10 +53,12 @@ static void
 queue_warning (const char *step, const char *message, gpointer data)
 {
   Work *work = data;
+  g_autofree char *text = NULL;
 
-  if (++work->n_warnings <= MAX_WARNINGS)
-    g_async_queue_push (work->warnings,
-                        step ? g_strconcat (step, ": ", message, NULL) : g_strdup (message));
+  if (++work->n_warnings > MAX_WARNINGS)
+    return;
+  text = step ? g_strconcat (step, ": ", message, NULL) : g_strdup (message);
+  g_async_queue_push (work->warnings, mill_wording_for_graph (work->graph, text));
 }
 
 static gboolean
@@ -188,7 +193,9 @@ on_done (gpointer owner, gpointer data, const GError *error)
     }
   else
     {
-      write_line (self, "error", "%s", error->message);
+      g_autofree char *message = mill_wording_for_graph (work->graph, error->message);
+
+      write_line (self, "error", "%s", message);
       write_line (self, "outcome", _ ("Failed after %.2f s."), seconds);
       set_state (self, MILL_RUN_STATE_FAILED);
     }
@@ -273,6 +280,7 @@ mill_runner_start (MillRunner *self, const MillTransformation *graph)
     g_ptr_array_add (self->step_names, g_strdup (((MillNode *) graph->nodes->pdata[i])->name));
 
   work->run = mill_run_ref (self->run);
+  work->graph = mill_transformation_copy (graph);
   work->warnings = g_async_queue_ref (self->warnings);
   mill_run_set_warning_func (self->run, queue_warning, work, NULL);
   mill_job_start (self->job, execute, work, work_free);

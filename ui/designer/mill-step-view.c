@@ -3,6 +3,7 @@
 #include "mill-step-view.h"
 
 #include "mill-edit.h"
+#include "mill-wording.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -145,7 +146,7 @@ void
 mill_step_view_show_problem (MillStepView *self, const char *problem)
 {
   g_free (self->problem);
-  self->problem = g_strdup (problem);
+  self->problem = problem ? mill_wording_for_step (self->info, problem) : NULL;
   show_marks (self);
 }
 

@@ -6,6 +6,7 @@
 #include "mill-kettle.h"
 #include "mill-recent.h"
 #include "mill-window-private.h"
+#include "mill-wording.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -95,7 +96,9 @@ on_written (gpointer owner, gpointer data, const GError *error)
 
   if (error != NULL)
     {
-      fail (self, error->message);
+      g_autofree char *message = mill_wording_for_graph (saving->graph, error->message);
+
+      fail (self, message);
       return;
     }
   if (saving->has_changed_on_disk)
