@@ -9,5 +9,7 @@ librowmill_la_SOURCES += \
 	%D%/mill-pattern.h \
 	%D%/mill-where-lexer.c \
 	%D%/mill-where-lexer.h \
+	%D%/mill-where-parser.c \
+	%D%/mill-where-private.h \
 	%D%/mill-where.c \
 	%D%/mill-where.h

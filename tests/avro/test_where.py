@@ -175,7 +175,7 @@ def test_a_row_that_does_not_pass_is_not_converted(tmp_path):
 def test_messages_keep_their_incoming_fields(tmp_path, where, expected):
     datums = [None, 1, 2, None]
     lines = [
-        f"{key}," + ("" if n is None else '"{""id"": %d}"' % n)
+        f"{key}," + ("" if n is None else f'"{{""id"": {n}}}"')
         for key, n in zip("abcd", datums, strict=True)
     ]
     decoding = {"source_field": "value", "format": "json-datum", "pass_through": True}

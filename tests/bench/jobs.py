@@ -16,6 +16,8 @@ from workloads import ALERTS, ARTICLES, CHANGES, FLAT, KEYED, NARROW, NESTED, WI
 HERE = Path(__file__).resolve().parent
 TOP = HERE.parent.parent
 RESULTS = TOP / "build" / "bench"
+# 1% of the flat workload.
+RARE_SCORE = 10
 
 
 @cache
@@ -97,6 +99,7 @@ class Job:
     """`task` is one of:
 
     columns       build the columns (or a reader's own records) and discard them
+    filter        as `columns`, but only of the records with a score below RARE_SCORE
     csv, jsonl    write a text file
     copy          read the records and write them to an uncompressed container
     encode        the same by way of columns; a peer is timed on writing its columns alone
@@ -143,6 +146,8 @@ class Job:
 
         def write(path):
             records = self.workload.records
+            if self.task == "filter":
+                records = [each for each in records if each["score"] < RARE_SCORE]
             keyed = [
                 [each.replace("${key}", workloads.key_of(number)) for each in self.paths]
                 if self.task == "datums"
@@ -170,6 +175,7 @@ KEYED_SLOT = ("id", "slots.${key}.label", "slots.${key}.load")
 
 JOBS = [
     Job("flat", "flat", FLAT, 40, compares_threads=True),
+    Job("filter", "flat, a filter that keeps 1%", FLAT, 40, task="filter"),
     Job("snappy", "flat, snappy", FLAT, 40, container("snappy")),
     Job("deflate", "flat, deflate", FLAT, 40, container("deflate")),
     Job("zstandard", "flat, zstandard", FLAT, 40, container("zstandard"), compares_threads=True),

@@ -31,7 +31,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import checksum
-from jobs import HERE, RESULTS, TOP
+from jobs import HERE, RARE_SCORE, RESULTS, TOP
 
 PEERS = HERE / "peers"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rowmill-bench"
@@ -313,6 +313,8 @@ class Rowmill(Peer):
         else:
             arguments = ["read", source, "--to", text_format or "null"]
             arguments += [word for path in job.selection for word in ("--field", path)]
+            if job.task == "filter":
+                arguments += ["--where", f"score < {RARE_SCORE}"]
             if job.task == "json-datums":
                 arguments += ["--format", "json-datum", "--schema", job.schema_file()]
 
@@ -337,7 +339,7 @@ ROWMILL = Rowmill(
     "rowmill",
     "Rowmill",
     install_our_package,
-    (*CONTAINER_TASKS, *AVRO_TASKS, "parquet", "messages", "datums", "json-datums"),
+    (*CONTAINER_TASKS, *AVRO_TASKS, "parquet", "filter", "messages", "datums", "json-datums"),
     has_threads=True,
 )
 FLOOR = Floor(
