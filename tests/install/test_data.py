@@ -61,7 +61,7 @@ printf '%s\\n' "${COMPREPLY[@]}"
         ("help pre", "preview"),
         ("--v", "--version"),
         ("read --allow-m", "--allow-missing"),
-        ("read --outp", "--output="),
+        ("read --outp", "--output-schema= --output="),
         ("read --on-error ", "fail skip"),
         ("read --on-error=s", "skip"),
         ("read --to t", "table tsv"),

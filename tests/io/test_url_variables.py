@@ -29,9 +29,9 @@ def basic(user, password):
     return "Basic " + b64encode(f"{user}:{password}".encode()).decode()
 
 
-def assert_logins(web, user, password, path):
+def assert_logins(web, user, password, *paths):
     assert set(web.sent("Authorization")) == {basic(user, password)}
-    assert {target for target, _ in web.requests} == {path}
+    assert {target for target, _ in web.requests} == set(paths)
 
 
 @pytest.fixture
@@ -82,7 +82,7 @@ def test_list_of_registries(web, other_web, host, tmp_path):
     registry = f"http://${{FIRST}},http://{USER}:${{P}}@{host}"
     result = run(tmp_path, env, source=["m.bin"], framing="confluent", registry=registry)
     assert result.out.endswith("\n7\n") and other_web.requests
-    assert_logins(web, USER, password, "/schemas/ids/1")
+    assert_logins(web, USER, password, "/schemas/ids/1", "/schemas/ids/1/subjects")
 
 
 @pytest.mark.parametrize("reference", ["${P}", "%%P%%", "%%INDIRECT%%", "${INDIRECT}"])

@@ -30,23 +30,33 @@ get_writer (MillAvroSource *source, const MillAvroContainer *container, GError *
   return writer;
 }
 
-/* Lists the containers that were joined to the first. Reading reports what is wrong with them. */
-static void
+/* Lists the containers that were joined to the first. Damage ends the list, and is left for reading
+ * to report. A failed read is not, since the next one may succeed. */
+static gboolean
 list_joined (MillAvroSource *source,
              const MillAvroFile *file,
              MillAvroContainer *container,
-             MillAvroSchemaSet *set)
+             MillAvroSchemaSet *set,
+             GError **error)
 {
-  for (MillAvroSchema *writer;;)
+  g_autoptr (GError) failure = NULL;
+
+  if (mill_avro_container_ends_in_marker (container, &failure))
+    return TRUE;
+  for (MillAvroSchema *writer; !failure;)
     {
-      while (mill_avro_container_next (container, &(MillAvroBlock){ 0 }, NULL)
+      while (mill_avro_container_next (container, &(MillAvroBlock){ 0 }, &failure)
              == MILL_AVRO_FOUND_BLOCK)
         continue;
-      if (!container->has_next || !mill_avro_container_open_next (container, NULL)
-          || !(writer = get_writer (source, container, NULL)))
-        return;
+      if (failure || !container->has_next || !mill_avro_container_open_next (container, &failure)
+          || !(writer = get_writer (source, container, &failure)))
+        break;
       mill_avro_files_add_schema (source, file, writer, get_name (container), set);
     }
+  if (!failure || g_error_matches (failure, MILL_ERROR, MILL_ERROR_DATA))
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
 }
 
 static gboolean
@@ -70,8 +80,8 @@ list_file (MillAvroSource *source, const MillAvroFile *file, MillAvroSchemaSet *
   if (writer)
     mill_avro_files_add_schema (source, file, writer, get_name (container), set);
   if (writer && mill_source_is_random_access (bytes) && mill_source_can_reopen (bytes)
-      && !mill_avro_container_ends_in_marker (container))
-    list_joined (source, file, container, set);
+      && !list_joined (source, file, container, set, error))
+    return FALSE;
   if (bytes && !mill_source_can_reopen (bytes))
     {
       /* What was read of a pipe is gone, so the fault of its header cannot wait. */

@@ -292,11 +292,11 @@ mill_avro_container_open_next (MillAvroContainer *container, GError **error)
 }
 
 gboolean
-mill_avro_container_ends_in_marker (MillAvroContainer *container)
+mill_avro_container_ends_in_marker (MillAvroContainer *container, GError **error)
 {
   const gint64 offset
       = mill_source_get_size_bytes (container->window.source) - MILL_AVRO_SYNC_BYTES;
-  const guint8 *last = peek_exactly (container, offset, MILL_AVRO_SYNC_BYTES, BLOCK_CUT, NULL);
+  const guint8 *last = peek_exactly (container, offset, MILL_AVRO_SYNC_BYTES, BLOCK_CUT, error);
 
   return last && memcmp (last, container->sync, MILL_AVRO_SYNC_BYTES) == 0;
 }

@@ -66,8 +66,8 @@ void mill_avro_container_free (MillAvroContainer *container);
 gboolean mill_avro_container_open_next (MillAvroContainer *container, GError **error);
 
 /* Whether the file ends in its header's marker, as one does that is whole and was not joined. It
- * needs random access. */
-gboolean mill_avro_container_ends_in_marker (MillAvroContainer *container);
+ * needs random access. A failed read gives FALSE and sets @error. */
+gboolean mill_avro_container_ends_in_marker (MillAvroContainer *container, GError **error);
 
 /* Keeps to the blocks of a byte range. Call it before the first block. */
 gboolean mill_avro_container_set_split (MillAvroContainer *container,
