@@ -18,7 +18,7 @@ sys.path.append(str(Path(__file__).resolve().parent.parent / "avro"))
 import growth  # noqa: E402
 import report  # noqa: E402
 from jobs import JOBS, RESULTS, Job  # noqa: E402
-from readers import FLOOR, READERS, ROWMILL, Failure, Peer  # noqa: E402
+from readers import READERS, ROWMILL, Failure, Peer  # noqa: E402
 
 QUICK_JOBS = ["flat", "wide", "nested"]
 QUICK_PEERS = ["avro-c"]
@@ -144,11 +144,11 @@ def time_job(cells, n_rounds, budget_seconds):
     deadline = time.monotonic() + budget_seconds
     for cell in able(cells):
         cell.run()
-    rivals = [cell for cell in able(cells) if cell.reader not in (ROWMILL, FLOOR)]
+    rivals = [cell for cell in able(cells) if cell.reader.is_rival]
     one_thread = [cell for cell in rivals if cell.n_threads == 1]
     fastest = min(one_thread, key=lambda cell: cell.seconds, default=None)
     for rounds_left in range(n_rounds - 1, 0, -1):
-        always = [cell for cell in able(cells) if cell.reader in (ROWMILL, FLOOR)]
+        always = [cell for cell in able(cells) if not cell.reader.is_rival]
         if fastest and not fastest.verdict and len(fastest.times) < 3:
             always.append(fastest)
         spare = (deadline - time.monotonic()) / rounds_left - sum(cell.cost for cell in always)
@@ -183,7 +183,7 @@ def parse_arguments():
     jobs, peers = [job.name for job in JOBS], [reader.name for reader in READERS[1:]]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     add = parser.add_argument
-    add("--all", action="store_true", help="every job and every peer, in about eight minutes")
+    add("--all", action="store_true", help="every job and every peer, in about fifteen minutes")
     add("--jobs", type=names_of(jobs), metavar="A,B", help=f"some of: {', '.join(jobs)}")
     add("--peers", type=names_of(peers), metavar="A,B", help=f"some of: {', '.join(peers)}")
     add("--growth", action="store_true", help="also how time grows with the size of some jobs")

@@ -25,7 +25,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -158,6 +158,9 @@ class Peer:
     cannot: dict = field(default_factory=dict)
     # So slow that it reads a tenth of the input, and its time is scaled up.
     is_sampled: bool = False
+    # False for those that a lead is not measured against.
+    is_rival: bool = True
+    environment: dict = field(default_factory=dict)
     command: list = field(default_factory=list)
     version: str = ""
 
@@ -186,6 +189,7 @@ class Peer:
         }
         env = os.environ | {f"BENCH_{name}": str(value) for name, value in settings.items()}
         env |= {"TZ": "UTC", "PYTHONPATH": str(HERE), "ROWMILL_PLUGIN_PATH": ""}
+        env |= self.environment
         output, _, peak_bytes = measure(self.command, n_threads, scratch, env=env)
         seconds, count, total = output.split()
         run = Run(float(seconds), peak_bytes, int(count), int(total))
@@ -320,7 +324,8 @@ class Rowmill(Peer):
 
         command = ["rowmill", *arguments, "--threads", str(n_threads)]
         with (scratch / "output").open("wb") as output:
-            _, seconds, peak_bytes = measure(command, n_threads, scratch, stdout=output)
+            options = {"stdout": output, "env": os.environ | self.environment}
+            _, seconds, peak_bytes = measure(command, n_threads, scratch, **options)
         run = Run(seconds, peak_bytes)
         if text_format:
             inspect_text(run, scratch / "output", text_format, job, check)
@@ -341,17 +346,27 @@ ROWMILL = Rowmill(
     install_our_package,
     (*CONTAINER_TASKS, *AVRO_TASKS, "parquet", "filter", "messages", "datums", "json-datums"),
     has_threads=True,
+    is_rival=False,
+)
+PORTABLE = replace(
+    ROWMILL,
+    name="portable",
+    title="Rowmill without AVX2",
+    has_threads=False,
+    environment={"ROWMILL_PORTABLE": "1"},
 )
 FLOOR = Floor(
     "floor",
     "floor",
     partial(install_c, "floor", "libdeflate", "snappy", "libzstd"),
     ("columns",),
+    is_rival=False,
 )
 RECORD_TASKS = ("columns", "messages", "json-datums")
 NO_ZSTANDARD = {"zstandard": "unknown codec"}
 READERS = [
     ROWMILL,
+    PORTABLE,
     Peer("arrow-avro", "arrow-avro", install_arrow_avro, (*CONTAINER_TASKS, "messages")),
     python_peer("polars-avro", "polars-avro", (*CONTAINER_TASKS, "parquet"), has_threads=True),
     python_peer("jetliner", "jetliner", has_threads=True),

@@ -5,7 +5,7 @@ import re
 from html import escape
 from pathlib import Path
 
-from readers import FLOOR, ROWMILL
+from readers import FLOOR, PORTABLE, ROWMILL
 
 
 def unique(items):
@@ -37,11 +37,12 @@ def memory_text(cell):
 
 
 def ratio_text(slow, fast):
-    return f"{slow.seconds / fast.seconds:.1f}×" if slow and slow.times and fast.times else "–"
+    has_times = slow and fast and slow.times and fast.times
+    return f"{slow.seconds / fast.seconds:.1f}×" if has_times else "–"
 
 
 def fastest_peer(cells):
-    peers = [cell for cell in cells if cell.times and cell.reader not in (ROWMILL, FLOOR)]
+    peers = [cell for cell in cells if cell.times and cell.reader.is_rival]
     return min(peers, key=lambda cell: cell.seconds, default=None)
 
 
@@ -49,6 +50,28 @@ def by_job(cells, n_threads):
     """For each job, its cells in the readers' order: Rowmill's comes first."""
     cells = [cell for cell in cells if cell.n_threads == n_threads]
     return [[cell for cell in cells if cell.job is job] for job in unique(c.job for c in cells)]
+
+
+def summary_row(row, two_threads):
+    ours, peer = row[0], fastest_peer(row)
+    found = {cell.reader: cell for cell in row}
+    return [
+        job_text(ours),
+        seconds_text(ours),
+        f"{peer.reader.title} {seconds_text(peer)}" if peer else "–",
+        f"**{ratio_text(peer, ours)}**" if peer else "–",
+        ratio_text(peer, found.get(PORTABLE)),
+        seconds_text(found.get(FLOOR)),
+        ratio_text(ours, two_threads.get(ours.job)),
+        memory_text(ours),
+    ]
+
+
+def summary_table(cells):
+    two_threads = {row[0].job: row[0] for row in by_job(cells, 2)}
+    head = ["Job (records)", "Rowmill, s", "Fastest peer, s", "Lead", "Lead without AVX2"]
+    head += ["Floor, s", "Gain on two cores", "Peak MB"]
+    return table(head, [summary_row(row, two_threads) for row in by_job(cells, 1)])
 
 
 def speed_table(cells, n_threads):
@@ -114,7 +137,8 @@ def growth_table(rows):
 
 def markdown(cells, large, growth):
     """`large` is Rowmill's cell for an input of ten times the size, or None."""
-    parts = ["Seconds on one core, as medians:", speed_table(cells, 1)]
+    parts = ["In short:", summary_table(cells)]
+    parts += ["Seconds on one core, as medians:", speed_table(cells, 1)]
     if by_job(cells, 2):
         parts += ["Seconds on two cores:", speed_table(cells, 2)]
     parts += ["Peak memory of the process in MB, on one core:", memory_table(cells)]
@@ -153,7 +177,8 @@ def panel(row):
 
 def chart(cells):
     """A panel for each job that has something to compare."""
-    rows = [[c for c in row if c.times and c.reader is not FLOOR] for row in by_job(cells, 1)]
+    shown = [c for c in cells if c.times and (c.reader is ROWMILL or c.reader.is_rival)]
+    rows = by_job(shown, 1)
     rows = [row for row in rows if len(row) > 1]
     title = "Million records a second on one core (longer is faster)"
     parts, top = [], 44
