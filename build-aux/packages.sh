@@ -22,7 +22,7 @@ hop_packages=(openjdk-17-jdk-headless maven patchelf zip unzip python3-markdown-
 integration_packages=(
   "${hop_packages[@]}" libgtk-3-0
   python3-venv python3-dev git debhelper fakeroot lintian curl openssh-client libwrap0
-  postgresql mmdebstrap
+  postgresql mmdebstrap time
 )
 
 bench_packages=(python3 python3-dev python3-venv python3-snappy python3-zstandard time)

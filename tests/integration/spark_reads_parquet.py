@@ -1,4 +1,4 @@
-"""Reads each Parquet file of a folder with Spark, and writes what it got as an Arrow file beside it.
+"""Reads each Parquet file of a folder with Spark, and writes its rows as an Arrow file beside it.
 
 Spark has no type for a column of times, of nanoseconds or of over 38 digits, and refuses a file
 that has one unless it is told the columns to read. So those are left out.
