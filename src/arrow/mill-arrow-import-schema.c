@@ -293,7 +293,11 @@ static MillField *
 adopt (const MillArrowNode *node, MillField *field, const MillLayout *children)
 {
   const guint n_children = mill_layout_get_n_fields (children);
-  const MillField *last = n_children > 0 ? mill_layout_get_field (children, n_children - 1) : NULL;
+
+  if (n_children == 0)
+    return field;
+
+  const MillField *last = mill_layout_get_field (children, n_children - 1);
 
   if (node->layout == MILL_ARROW_DICTIONARY || node->layout == MILL_ARROW_RUNS)
     {

@@ -21,7 +21,7 @@ static PyObject *base_error, *settings_error, *data_error;
     struct Struct *self = malloc (sizeof *self);                                                   \
     PyObject *capsule = self ? PyCapsule_New (self, name, free_##kind) : PyErr_NoMemory ();        \
                                                                                                    \
-    if (capsule)                                                                                   \
+    if (self && capsule)                                                                           \
       *self = *taken;                                                                              \
     else                                                                                           \
       taken->release (taken), free (self);                                                         \

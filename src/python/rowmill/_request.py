@@ -69,12 +69,9 @@ class Request:
 
     def with_locations(self, name: str, sources: Source | Iterable[Source]) -> Request:
         """Bytes and file objects get locations too, which count them from 1."""
-        is_one = isinstance(sources, str | bytes | bytearray | memoryview) or hasattr(
-            sources, "read"
-        )
-        items: Iterable[Any] = (
-            sources if isinstance(sources, Iterable) and not is_one else [sources]
-        )
+        is_one = isinstance(sources, str | bytes | bytearray | memoryview)
+        is_many = isinstance(sources, Iterable) and not is_one and not hasattr(sources, "read")
+        items: Any = sources if is_many else [sources]
         locations, objects = [], dict(self.objects)
         for number, item in enumerate(items, 1):
             if isinstance(item, str | os.PathLike):
@@ -86,7 +83,7 @@ class Request:
                     "a source is a path, a URL, bytes, a binary file object or a list of them,"
                     f" not {type(item).__name__}"
                 )
-            file = Bytes(item) if is_bytes else FileObject(item)
+            file: Bytes | FileObject = Bytes(item) if is_bytes else FileObject(item)
             locations.append(f"{file.scheme}://{number}")
             objects[locations[-1]] = file
         if "" in locations:
@@ -97,7 +94,7 @@ class Request:
         return replace(self, settings={**self.settings, **settings})
 
     def has_fixed_table(self) -> bool:
-        """Whether a setting makes the field table, or judges the data by the paths that are read."""
+        """Whether a setting makes the field table, or judges the data by the paths in use."""
         return any(name in self.settings or name in self.locations for name in TABLE_BOUND_SETTINGS)
 
     def is_read_once(self) -> bool:
