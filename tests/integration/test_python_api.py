@@ -135,6 +135,12 @@ def test_decimals_that_polars_lacks(rowmill):
         {"flatten": True},
         {"source_info": True},
         {"limit": 5},
+        {"where": "total > 50"},
+        {
+            "fields": ["id", "zip:Integer=ship.zip"],
+            "where": "ship.zip > 900",
+            "field_error": "null",
+        },
         {"json_style": "plain"},
         {"fields": ["id", "id", "sku=items[*].sku", "ship", "t:String=total"]},
         {"fields": ["id", {"path": "items[].sku", "indexed-values": "*"}], "drop_empty": True},

@@ -163,56 +163,12 @@ def test_nested_types(spark, tmp_path):
     assert other == (None, [], None, (None, "x"), None)
 
 
-@pytest.fixture
-def pushing(spark):
+def test_a_frames_filter_does_not_reach_its_next_query(spark):
     spark.conf.set("spark.sql.python.filterPushdown.enabled", True)
-    yield spark
-    spark.conf.unset("spark.sql.python.filterPushdown.enabled")
+    frame = read(spark, ORDERS, where="id <= ${last}", variables='{"last": 1003}', fields='["id"]')
 
-
-def test_a_pushed_filter_keeps_other_rows_from_being_decoded(pushing, tmp_path):
-    schema = record(r=record("In", n="long"), s="string")
-    (tmp_path / "a.avro").write_bytes(header(schema) + block(2, b"\x02\x02a\x04\x02\xff"))
-
-    frame = read(pushing, str(tmp_path), push_filters=True)
-    assert rows_of(frame.where("r.n < 2")) == [((1,), "a")]
-    # The frame's next query has no filter, so it meets the string that is not UTF-8.
-    with pytest.raises(Exception, match="UTF-8"):
-        frame.collect()
-
-
-def test_how_filters_translate():
-    api = load("pyspark.sql.datasource")
-    city, coupon, total, number = ("ship", "city"), ("coupon",), ("total",), ("id",)
-    orders = load("rowmill").read(ORDERS).to_arrow().to_pylist()
-    cases = [
-        (api.EqualTo(city, "Zürich"), lambda o: o["ship"]["city"] == "Zürich"),
-        (api.EqualTo(city, "x' or '${a}' = '"), lambda o: False),
-        (api.GreaterThan(total, Decimal("29.50")), lambda o: o["total"] > Decimal("29.50")),
-        (api.LessThanOrEqual(city, "Lisbon"), lambda o: o["ship"]["city"] <= "Lisbon"),
-        (api.Not(api.In(number, (1001, 1003))), lambda o: o["id"] not in (1001, 1003)),
-        (api.IsNull(coupon), lambda o: o["coupon"] is None),
-        (api.Not(api.EqualTo(coupon, "SPRING")), lambda o: o["coupon"] not in (None, "SPRING")),
-        (api.StringEndsWith(city, "on"), lambda o: o["ship"]["city"].endswith("on")),
-        # These are left to Spark.
-        (api.Not(api.EqualNullSafe(coupon, "SPRING")), lambda o: True),
-        (api.Not(api.In(number, (1001, None))), lambda o: True),
-        (api.StringContains(city, "%"), lambda o: True),
-        (api.IsNull(("items",)), lambda o: True),
-    ]
-
-    def read_ids(test, **options):
-        options = {"path": ORDERS, "push-filters": "true", **options}
-        source = load("rowmill.spark").RowmillDataSource(options)
-        reader = source.reader(source.schema())
-        assert reader.pushFilters([test]) == [test]
-        return [n for p in reader.partitions() for b in reader.read(p) for n in b[0].to_pylist()]
-
-    for test, passes in cases:
-        assert read_ids(test) == [each["id"] for each in orders if passes(each)], test
-    small = api.LessThan(("n",), 1004)
-    assert read_ids(small, fields='["n=id"]', where="id > 1002 or id = 1001") == [1001, 1003]
-    assert len(read_ids(api.EqualTo(("n",), "x"), fields='["n:String=id"]')) == len(orders)
+    assert rows_of(frame.where("id = 1002")) == [(1002,)]
+    assert rows_of(frame) == [(1001,), (1002,), (1003,)]
 
 
 def test_files_of_datums_are_not_cut(spark, tmp_path):

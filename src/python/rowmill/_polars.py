@@ -14,6 +14,8 @@ from rowmill._errors import SettingsError
 from rowmill._reader import Reader
 from rowmill._request import Request
 
+# Each of these makes the field table, or judges the data by the paths in it.
+TABLE_BOUND_SETTINGS = {"druid-spec", "json-style", "on-extra-field", "on-missing-field", "pdi"}
 SOURCE_INFO_COLUMNS = 3
 MAX_DECIMAL_DIGITS = 38
 
@@ -39,21 +41,27 @@ def collect(reader: Reader) -> pl.DataFrame:
     return pl.concat([pl.DataFrame(each) for each in reader._pull()] or [empty], rechunk=False)
 
 
-def _may_expand(line: object) -> bool:
-    """Such a line multiplies the rows, whether or not its column is wanted."""
-    return any(mark in json.dumps(line) for mark in ("*", "${"))
+def _may_decide_rows(line: object, has_where: bool) -> bool:
+    """A line may multiply the rows, or give a path the type by which `where` compares it."""
+    marks = ["*", "${", ":"] if has_where else ["*", "${"]
+    return any(mark in json.dumps(line) for mark in marks)
 
 
 def _narrow(reader: Reader, wanted: list[str]) -> tuple[Request, list[str]] | None:
     """A request for the same rows with fewer columns, and the names that those have in `reader`."""
     request, names = reader._request, list(reader.types)
     settings = request.settings
-    if request.has_fixed_table() or str(settings.get("field-error")).lower() == "skip":
+    is_bound = TABLE_BOUND_SETTINGS & {*settings, *request.locations}
+    if is_bound or str(settings.get("field-error")).lower() == "skip":
         return None
 
     if isinstance(lines := settings.get("fields"), list) and lines:
         own = dict(zip(names, lines, strict=False))
-        kept = [name for name in own if name in wanted or _may_expand(own[name])]
+        kept = [
+            name
+            for name in own
+            if name in wanted or _may_decide_rows(own[name], "where" in settings)
+        ]
     else:
         listed = request.ask("fields" if settings.get("flatten") else "children")
         own = {each["name"]: {"path": each["path"]} for each in listed if each["name"] in names}

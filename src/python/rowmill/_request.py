@@ -17,7 +17,6 @@ Source: TypeAlias = "Location | bytes | bytearray | memoryview | IO[bytes]"
 Fields: TypeAlias = "str | Mapping[str, str] | Iterable[str | Mapping[str, str]]"
 
 MAX_THREADS = 1024
-TABLE_BOUND_SETTINGS = ("druid-spec", "json-style", "on-extra-field", "on-missing-field", "pdi")
 
 
 def list_fields(fields: Fields) -> list[str | Mapping[str, str]]:
@@ -71,7 +70,8 @@ class Request:
         """Bytes and file objects get locations too, which count them from 1."""
         is_one = isinstance(sources, str | bytes | bytearray | memoryview)
         is_many = isinstance(sources, Iterable) and not is_one and not hasattr(sources, "read")
-        items: Any = sources if is_many else [sources]
+        given: Any = sources
+        items = given if is_many else [given]
         locations, objects = [], dict(self.objects)
         for number, item in enumerate(items, 1):
             if isinstance(item, str | os.PathLike):
@@ -92,10 +92,6 @@ class Request:
 
     def with_settings(self, settings: Mapping[str, object]) -> Request:
         return replace(self, settings={**self.settings, **settings})
-
-    def has_fixed_table(self) -> bool:
-        """Whether a setting makes the field table, or judges the data by the paths in use."""
-        return any(name in self.settings or name in self.locations for name in TABLE_BOUND_SETTINGS)
 
     def is_read_once(self) -> bool:
         return any(each.is_read_once for each in self.objects.values()) or any(

@@ -6,7 +6,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -16,7 +16,6 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
 from rowmill import DataError, Reader, SettingsError
-from rowmill._pushdown import push_filters
 from rowmill._request import Request, list_fields
 from rowmill._splits import Split, fix_columns, list_files, narrow, plan_splits
 
@@ -36,12 +35,6 @@ def _parse_number(name: str, text: str, least: int) -> int:
     if not text.isdecimal() or int(text) < least:
         raise SettingsError(f"{name}: {text!r} is not a whole number from {least} on")
     return int(text)
-
-
-def _parse_flag(name: str, text: str) -> bool:
-    if text.lower() not in ("true", "false"):
-        raise SettingsError(f"{name}: {text!r} is neither true nor false")
-    return text.lower() == "true"
 
 
 def _make_absolute(location: str) -> str:
@@ -117,6 +110,9 @@ def _convert(column: pa.Array, kind: pa.DataType, name: str) -> pa.Array:
 
 @dataclass
 class _SplitReader(DataSourceReader):
+    """It has no `pushFilters`. Spark 4.1 keeps one planned read for each `load()`, so a filter that
+    one query pushed would silently take rows from the frame's later queries."""
+
     request: Request
     own_schema: pa.Schema
     splits: list[Split]
@@ -141,17 +137,8 @@ class _SplitReader(DataSourceReader):
             yield pa.RecordBatch.from_arrays(columns, schema=schema) if columns else batch
 
 
-class _FilteringReader(_SplitReader):
-    """Spark refuses a reader with this method unless the session has turned pushdown on."""
-
-    def pushFilters(self, filters: list[object]) -> list[object]:
-        self.request = push_filters(self.request, filters)
-        return filters
-
-
 class RowmillDataSource(DataSource):
-    """Takes Avro Input's settings, `split-size`, `push-filters`, `variables`, `timezone` and
-    `threads`."""
+    """Takes Avro Input's settings, and `split-size`, `variables`, `timezone` and `threads`."""
 
     @classmethod
     def name(cls) -> str:
@@ -163,13 +150,11 @@ class RowmillDataSource(DataSource):
         options = {name.lower().replace("_", "-"): text for name, text in self.options.items()}
         split_size = options.pop("split-size", str(DEFAULT_SPLIT_BYTES))
         split_bytes = _parse_number("split-size", split_size, 1)
-        pushes = _parse_flag("push-filters", options.pop("push-filters", "false"))
         request = _new_request(options)
         files = list_files(request)
         request = fix_columns(request, files)
         splits = list(plan_splits(request, files, split_bytes))
-        kind = _FilteringReader if pushes else _SplitReader
-        return kind(request, Reader(request).schema, splits)
+        return _SplitReader(request, Reader(request).schema, splits)
 
     def schema(self) -> StructType:
         return from_arrow_schema(self._reader.schema, prefer_timestamp_ntz=True)
@@ -180,5 +165,4 @@ class RowmillDataSource(DataSource):
             raise SettingsError(
                 f"the columns are {own}, not {given}; choose them with the option fields"
             )
-        # Each query pushes filters of its own.
-        return replace(self._reader)
+        return self._reader
