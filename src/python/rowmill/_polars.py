@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import islice
 from typing import Any
 
 import polars as pl
@@ -18,6 +19,8 @@ from rowmill._request import Request
 TABLE_BOUND_SETTINGS = {"druid-spec", "json-style", "on-extra-field", "on-missing-field", "pdi"}
 SOURCE_INFO_COLUMNS = 3
 MAX_DECIMAL_DIGITS = 38
+# Polars takes longer over each frame than decoding one batch does.
+BATCHES_PER_FRAME = 16
 
 
 def _check_decimals(columns: list[dict[str, Any]], prefix: str = "") -> None:
@@ -96,8 +99,9 @@ def scan(reader: Reader) -> pl.LazyFrame:
         wanted = list(reader.types) if columns is None else columns
         source, names = _open(reader, wanted, n_rows)
         with closing(source._pull()) as batches:
-            for batch in batches:
-                frame = pl.DataFrame(batch)
+            for first in batches:
+                more = islice(batches, BATCHES_PER_FRAME - 1 if n_rows is None else 0)
+                frame = pl.concat([pl.DataFrame(each) for each in (first, *more)], rechunk=False)
                 frame.columns = names
                 # Polars hands over a limit only if it comes before the predicate.
                 if n_rows is not None:
