@@ -3,6 +3,7 @@
 
 #include "config.h"
 
+#include <glib/gstdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -171,6 +172,56 @@ new_container (const char *schema, gsize n_records, const Input *block)
       g_string_append (bytes, sync);
     }
   return bytes;
+}
+
+/* Reads @location in a new folder that has only the file @name. Returns as read_rows() does, or -2
+ * if no file can have that name. */
+static gssize
+read_in_folder (const char *location, const char *name, const char *data, gsize size_bytes)
+{
+  g_autofree char *top = g_dir_make_tmp ("rowmill-fuzz-XXXXXX", NULL);
+  g_autofree char *source = g_build_filename (top, location, NULL);
+  g_autofree char *path = g_build_filename (top, name, NULL), *folder = g_path_get_dirname (path);
+  gssize n_rows = -2;
+
+  if (g_mkdir_with_parents (folder, 0700) == 0
+      && g_file_set_contents_full (path, data, (gssize) size_bytes, 0, 0600, NULL))
+    {
+      g_autoptr (MillStep) step = new_reader (source, "avro-file", "");
+
+      n_rows = read_rows (step);
+      read_leaves (step);
+    }
+  for (; strlen (path) >= strlen (top); *strrchr (path, '/') = '\0')
+    g_remove (path);
+  return n_rows;
+}
+
+/* A file whose name says that it is gzip. */
+static void
+fuzz_gzip (const char *data, gsize size_bytes)
+{
+  g_assert_cmpint (read_in_folder ("a.avro.gz", "a.avro.gz", data, size_bytes), >=, -1);
+}
+
+/* Lines that each name a `key=value` folder, after its first letter. No name loses a row. */
+static void
+fuzz_partition (const char *data, gsize size_bytes)
+{
+  static const char schema[]
+      = "{\"type\":\"record\",\"name\":\"R\",\"fields\":[{\"name\":\"k\",\"type\":\"int\"}]}";
+  static const char datum[] = "\2";
+  g_autoptr (GString) bytes = new_container (schema, 1, &(Input){ datum, datum + 1 });
+  g_autofree char *text = g_strndup (data, MIN (size_bytes, 1000));
+  g_auto (GStrv) lines = g_strsplit (g_strdelimit (text, "/", '\n'), "\n", 8);
+  g_autoptr (GString) name = g_string_new (NULL);
+
+  for (char **line = lines; *line; line++)
+    g_string_append_printf (name, "k%s%s/", *line, strchr (*line, '=') ? "" : "=");
+  g_string_append (name, "a.avro");
+
+  const gssize n_rows = read_in_folder ("", name->str, bytes->str, bytes->len);
+  g_assert_true (n_rows == -2 || n_rows == N_BLOCKS);
 }
 
 static void
@@ -463,6 +514,8 @@ const FuzzTarget fuzz_targets[] = {
   { "arrow-schema", fuzz_arrow_schema },
   { "schema", fuzz_schema },
   { "container", fuzz_container },
+  { "gzip", fuzz_gzip },
+  { "partition", fuzz_partition },
   { "plan", fuzz_plan },
   { "json-datum", fuzz_json_datum },
   { "embedded-json", fuzz_embedded_json },
