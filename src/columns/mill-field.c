@@ -75,8 +75,14 @@ mill_field_new_decimal (const char *name, int n_digits, int scale)
   return field;
 }
 
+static gboolean
+names_nanos (const char *mask)
+{
+  return g_strcmp0 (mask, "epoch-nanos") == 0;
+}
+
 static MillStorage
-get_widest_storage (MillRowType type, const char *mask)
+get_widest_storage (MillRowType type, const char *mask, const MillField *from)
 {
   static const MillStorage widest[] = {
     [MILL_ROW_STRING] = MILL_STORAGE_UTF8,
@@ -94,12 +100,12 @@ get_widest_storage (MillRowType type, const char *mask)
     [MILL_ROW_UNION] = MILL_STORAGE_UNION,
   };
 
-  const gboolean counts_nanos = g_strcmp0 (mask, "epoch-nanos") == 0;
+  const gboolean has_nanos = names_nanos (mask) || (mask != NULL && strstr (mask, "SSSSSSS"));
 
-  if (type == MILL_ROW_TIME && counts_nanos)
+  if (type == MILL_ROW_TIME
+      && (has_nanos || (from != NULL && mill_storage_counts_nanos (from->storage))))
     return MILL_STORAGE_TIME64_NANOS;
-  if (type == MILL_ROW_TIMESTAMP
-      && (counts_nanos || (mask != NULL && strstr (mask, "SSSSSSS") != NULL)))
+  if (type == MILL_ROW_TIMESTAMP && has_nanos)
     return MILL_STORAGE_TIMESTAMP_NANOS;
   return widest[type];
 }
@@ -113,10 +119,12 @@ mill_field_new_typed (const char *name, MillRowType type, const char *mask, cons
     {
       field = mill_field_copy (from);
       mill_field_set_name (field, name);
+      if (type == MILL_ROW_TIMESTAMP && names_nanos (mask))
+        field->storage = MILL_STORAGE_TIMESTAMP_NANOS;
     }
   else
     {
-      field = mill_field_new (name, get_widest_storage (type, mask));
+      field = mill_field_new (name, get_widest_storage (type, mask, from));
       field->scale = MIN (field->scale, 3);
     }
 

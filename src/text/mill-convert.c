@@ -24,7 +24,8 @@ struct _MillConverter
   /* NULL where the bytes stay as they are. */
   ConvertFunc convert;
   MillField *from;
-  /* The target. It has a mask only where text is parsed, or where that names a count's unit. */
+  /* The target. It has a mask only where text is parsed, or where that says how a number is read.
+   */
   MillNotation to;
   /* Prints the source: as the fields say for a String, and else as default text. */
   MillPrinter *printer;
@@ -77,6 +78,29 @@ get_default_unit (const MillConverter *converter)
              : MILL_EPOCH_MILLIS;
 }
 
+/* Whether a number can be written in @mask. As milliseconds, one with that many digits would lie on
+ * the first two days of 1970, or after the year 2286. */
+static gboolean
+is_digits_mask (const char *mask)
+{
+  static const char *const masks[] = { "yyyyMMdd", "yyyyMMddHHmmss", "yyyyMMddHHmmssSSS", NULL };
+
+  return mask != NULL && g_strv_contains (masks, mask);
+}
+
+/* Puts the digits of the last count in the converter's text, if they fill the target's mask. */
+static gboolean
+count_fills_mask (MillConverter *converter)
+{
+  const MillField *field = converter->to.field;
+
+  if (field->type == MILL_ROW_TIME || !is_digits_mask (field->mask) || converter->last_count < 0)
+    return FALSE;
+  converter->text.size_bytes = 0;
+  mill_text_append_integer (&converter->text, converter->last_count);
+  return converter->text.size_bytes == strlen (field->mask);
+}
+
 /* Of the converter's decimal. */
 static MillOutcome
 store_count (MillConverter *converter, MillColumn *to)
@@ -90,6 +114,9 @@ store_count (MillConverter *converter, MillColumn *to)
       mill_decimal_rescale (count, 0, MILL_ROUND_TOWARD_ZERO);
       if (!mill_decimal_get_unscaled (count, &converter->last_count))
         return MILL_OUTCOME_OUT_OF_RANGE;
+      if (count_fills_mask (converter))
+        return mill_parse_value (&converter->to, mill_scan_buffer (&converter->text),
+                                 &converter->number, to);
       if (converter->to.field->type != MILL_ROW_TIME
           && !mill_epoch_is_plausible (converter->last_count, unit))
         return MILL_OUTCOME_IMPLAUSIBLE;
@@ -347,7 +374,9 @@ mill_converter_new (const MillField *from, const MillField *to, GTimeZone *zone,
   /* A String shows a time as that, however its column was read. */
   char *mask = to->type == MILL_ROW_STRING ? to->mask : choose_setting (to->mask, from->mask);
 
-  if (mill_epoch_unit_find (mask) != MILL_EPOCH_NONE)
+  if (mill_epoch_unit_find (mask) != MILL_EPOCH_NONE
+      || (mill_row_type_is_numeric (from->type) && mill_row_type_is_temporal (to->type)
+          && is_digits_mask (mask)))
     target.mask = mask;
   converter->convert = choose_conversion (from, &target);
   converter->from = mill_field_copy (&source);
@@ -459,6 +488,25 @@ try_again (MillConverter *converter, const MillColumn *from, gsize row)
   return converter->convert (converter, from, row, converter->scratch);
 }
 
+/* Whether text is a number on its way to a Date or Timestamp, with no mask to say what it counts.
+ */
+static gboolean
+is_count_without_unit (MillConverter *converter, const MillColumn *from, gsize row)
+{
+  const MillField *field = converter->to.field;
+
+  if (converter->from->type != MILL_ROW_STRING || field->mask != NULL
+      || (field->type != MILL_ROW_DATE && field->type != MILL_ROW_TIMESTAMP))
+    return FALSE;
+
+  MillScan text = print_source (converter, from, row);
+
+  /* Eight digits are a date that is wrong. A count of a time since 1973 has more. */
+  mill_scan_trim (&text);
+  return mill_scan_count_left (&text) > 8
+         && mill_numeral_parse (&converter->number.numeral, text, &mill_numeral_plain_style);
+}
+
 gboolean
 mill_converter_is_unmatched_date (MillConverter *converter, const MillColumn *from, gsize row)
 {
@@ -466,7 +514,8 @@ mill_converter_is_unmatched_date (MillConverter *converter, const MillColumn *fr
 
   return converter->from->type == MILL_ROW_STRING
          && (type == MILL_ROW_DATE || type == MILL_ROW_TIMESTAMP)
-         && try_again (converter, from, row) == MILL_OUTCOME_MALFORMED;
+         && try_again (converter, from, row) == MILL_OUTCOME_MALFORMED
+         && !is_count_without_unit (converter, from, row);
 }
 
 char *
@@ -559,6 +608,10 @@ mill_converter_explain (MillConverter *converter, const MillColumn *from, gsize 
   switch (outcome)
     {
     case MILL_OUTCOME_MALFORMED:
+      if (is_count_without_unit (converter, from, row))
+        return g_strdup_printf (
+            _ ("%s is a number, so it needs a mask that says what it counts, such as epoch-seconds or epoch-micros"),
+            value);
       return explain_malformed (field, value);
     case MILL_OUTCOME_OUT_OF_RANGE:
       return g_strdup_printf (_ ("%s is out of range for %s in this column"), value,

@@ -3,7 +3,7 @@
 import base64
 
 import pytest
-from avro_bytes import Branch, array, decimal, logical, mapping, record
+from avro_bytes import Branch, array, container, decimal, logical, mapping, record
 from support import read, rowmill, shared, step, transformation
 
 NULL_ADVICE = "--field-error=null"
@@ -239,3 +239,58 @@ def test_text_becomes_a_local_timestamp_in_other_steps(lab, step_id):
     assert rowmill("preview", file, "--step=Out", "--to=jsonl").rows == [
         {"n": "2024-03-31 02:30:00.000"}
     ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "target", "count"),
+    [
+        ("long", 20240102, "Date:yyyyMMdd", 19724),
+        ("int", 20240102, "Date:yyyyMMdd", 19724),
+        (decimal(8, 0), 20240102, "Date:yyyyMMdd", 19724),
+        ("long", 1704164645678, "Date:yyyyMMdd", 19724),
+        ("long", 20240102030405, "Timestamp:yyyyMMddHHmmss", 1704164645000000),
+        ("long", 20240102030405678, "Timestamp:yyyyMMddHHmmssSSS", 1704164645678000),
+    ],
+    ids=str,
+)
+def test_a_number_that_fills_its_mask_is_no_count(lab, kind, value, target, count):
+    out = lab.folder / "out.avro"
+    rowmill("read", lab.file(kind, [value]), f"--field=v:{target}=$", "-o", out)
+    assert lab.read(out, "--raw-logical-types").rows == [{"v": count}]
+
+
+def test_a_number_that_fills_its_mask_must_be_a_date(lab):
+    assert "of the form yyyyMMdd" in lab.error(lab.file("long", [20240230]), "d:Date:yyyyMMdd=$")
+
+
+@pytest.mark.parametrize("number", ["1710757800000005", "1710757800", "1710757800.5"])
+def test_a_count_in_json_text_does_not_become_null(lab, number):
+    file = lab.file(record(body="string"), [{"body": f'{{"t": {number}}}'}])
+    assert "epoch-micros" in lab.error(file, "t:Timestamp=body.json().t")
+
+
+def test_a_time_keeps_a_timestamps_nanoseconds(lab):
+    nanos = logical("long", "timestamp-nanos")
+    assert lab.column(nanos, [1234567891], "t:Time=$") == ["00:00:01.234567891"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        (logical("int", "date"), "2024-01-02 03:04:05"),
+        (logical("int", "time-millis"), "2024-01-02 03:04:05"),
+        (logical("int", "time-millis"), "03:04:05+02:00"),
+        (logical("long", "local-timestamp-millis"), "2024-01-02 03:04:05+02:00"),
+    ],
+    ids=str,
+)
+def test_a_plain_datum_loses_no_part_of_a_timestamp(lab, kind, text):
+    flags = ["--format=json-datum", "--datum-style=plain", lab.schema(record(v=kind))]
+    assert text in lab.error(lab.write("plain.json", {"v": text}), *flags)
+
+
+def test_joined_containers_with_one_marker_give_all_their_columns(lab):
+    old = container(record(a="int"), [{"a": 1}])
+    new = container(record(a="int", b="string"), [{"a": 2, "b": "x"}])
+    rows = lab.read(lab.write("joined.avro", old + new + old)).rows
+    assert [(row["a"], row["b"]) for row in rows] == [(1, None), (2, "x"), (1, None)]

@@ -420,3 +420,52 @@ def test_a_topic_keeps_nanoseconds_and_compares_marked_values(lab):
     assert lab.run(incoming, where="at > '1970-01-01'", **settings).rows == [
         {"t": "00:00:00.000000001", "at": "1970-01-01 00:00:01.000000"}
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "value"),
+    [
+        ("MicroTime", "long", -1),
+        ("MicroTime", "long", 838 * 3600 * 10**6 + 500_000),
+        ("NanoTime", "long", -(838 * 3600 * 10**9 + 1)),
+        ("Time", "int", 24 * 3600 * 1000),
+    ],
+)
+def test_the_plain_style_reads_a_time_outside_the_day(lab, name, kind, value):
+    schema = record(v=["null", debezium(kind, name)])
+    plain = lab.write("plain.json", rowmill("json", lab.file(schema, [{"v": value}])).raw)
+    flags = ["--format=json-datum", "--datum-style=plain", lab.schema(schema), "--style=avro"]
+    assert rowmill("json", plain, *flags).rows == [{"v": {kind: value}}]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "shown"),
+    [
+        (ZONED, "2024-01-02T03:04:05.1234567+02:00", "2024-01-02 02:04:05.123456700+01:00"),
+        (DATETIME, "1969-12-31T23:59:59.999999999", "1969-12-31 23:59:59.999999999"),
+    ],
+)
+def test_text_keeps_nine_places_on_request(lab, kind, text, shown):
+    assert "epoch-nanos" in lab.error(lab.file(kind, [text]))
+    assert lab.column(kind, [text], "t:Timestamp:epoch-nanos=$", ZONE) == [shown]
+    late = lab.file(kind, ["9999-01-01T00:00:00"])
+    assert "out of range" in lab.error(late, "t:Timestamp:epoch-nanos=$")
+
+
+def test_a_datetime_does_not_lose_an_offset(lab):
+    text = "2021-01-01T00:00:00+02:00"
+    file = lab.file(DATETIME, [text])
+    assert "offset" in lab.error(file)
+    assert rowmill("json", file).rows == [text]
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        connect("bytes", "Decimal", scale=2),
+        {**connect("bytes", "Decimal", scale="2"), "logicalType": "decimal", "precision": 64},
+    ],
+    ids=["number", "no-scale-of-its-own"],
+)
+def test_connects_scale_is_never_passed_over(lab, kind):
+    assert lab.column(kind, [b"\x0c"]) == ["0.12"]

@@ -160,7 +160,9 @@ append_ticks (const MillAvroType *type,
   const guint8 *start = at;
   gsize size_bytes;
   gint64 ticks;
-  const char *fault = mill_avro_value_take_ticks (type, &at, reading->printer.zone, &ticks);
+  const char *fault = mill_avro_value_take_ticks (
+      type, &at, reading->printer.zone,
+      out->storage == MILL_STORAGE_TIMESTAMP_NANOS ? 9 : type->scale, &ticks);
 
   if (!fault)
     mill_column_append_integer (out, ticks);

@@ -202,14 +202,23 @@ init_route (const MillAvroGather *gather,
   return route->converter != NULL;
 }
 
-/* A string that is wanted as Binary is read as that, so it need not be UTF-8. And one that is
- * marked as a timestamp stays as it is written, if it is wanted as a String. */
-static gboolean
-is_read_as_bytes (const MillAvroOrigin *origin, const MillField *to)
+/* A view of the field that @origin is read as, on its way to @to. A string that is wanted as Binary
+ * need not be UTF-8. One that is marked as a timestamp stays as it is written for a String, and
+ * keeps nine places for a column that has them. */
+static MillField
+view_as_read (const MillAvroOrigin *origin, const MillField *to)
 {
-  return (to->type == MILL_ROW_BINARY || to->type == MILL_ROW_STRING) && !to->mask && origin->type
-         && !origin->is_json
-         && (origin->type->logical == MILL_AVRO_TEXT || origin->type->kind == MILL_AVRO_STRING);
+  MillField view = *origin->field;
+
+  if (!origin->type || origin->is_json)
+    return view;
+  if ((to->type == MILL_ROW_BINARY || to->type == MILL_ROW_STRING) && !to->mask
+      && (origin->type->logical == MILL_AVRO_TEXT || origin->type->kind == MILL_AVRO_STRING))
+    return *to;
+  if (mill_avro_type_is_timestamp_text (origin->type)
+      && to->storage == MILL_STORAGE_TIMESTAMP_NANOS)
+    view.storage = to->storage;
+  return view;
 }
 
 static gboolean
@@ -221,14 +230,13 @@ init_values (const MillAvroGather *gather, MillAvroOutput *output, GError **erro
   for (guint i = 0; i < output->n_routes; i++)
     {
       const MillAvroOrigin *origin = &g_array_index (output->origins, MillAvroOrigin, i);
+      const MillField from = view_as_read (origin, output->field);
 
       output->text_bytes = MAX (output->text_bytes, (gsize) MAX (origin->field->scale, 0));
       for (char **symbol = origin->field->domain; symbol && *symbol; symbol++)
         output->text_bytes = MAX (output->text_bytes, strlen (*symbol));
       mill_avro_column_reader_init (&output->routes[i].reader, origin);
-      if (!init_route (gather, &output->routes[i],
-                       is_read_as_bytes (origin, output->field) ? output->field : origin->field,
-                       output->field, error))
+      if (!init_route (gather, &output->routes[i], &from, output->field, error))
         return FALSE;
     }
   return TRUE;

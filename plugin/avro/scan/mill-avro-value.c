@@ -5,6 +5,7 @@
 #include "mill-avro-calendar.h"
 #include "mill-avro-value.h"
 #include "mill-avro-wire.h"
+#include "mill-calendar.h"
 #include "mill-limits.h"
 #include "mill-moment.h"
 #include "mill-text.h"
@@ -186,8 +187,10 @@ append_datarush_timestamp (MillBuffer *out, const gint64 members[3], GTimeZone *
 }
 
 static const char *
-take_timestamp_text (const MillAvroType *type, const guint8 **cursor, gint64 *micros)
+take_timestamp_text (const MillAvroType *type, const guint8 **cursor, int n_places, gint64 *ticks)
 {
+  const gint64 per_second = mill_get_ticks_per_second (n_places);
+  const gint64 tick_nanoseconds = mill_get_ticks_per_second (9) / per_second;
   gsize size_bytes;
   const guint8 *text = mill_avro_take_bytes (cursor, &size_bytes);
   MillMoment moment;
@@ -198,25 +201,30 @@ take_timestamp_text (const MillAvroType *type, const guint8 **cursor, gint64 *mi
                             MILL_ROW_TIMESTAMP)
              != MILL_OUTCOME_DONE)
     return _ ("it is not a timestamp in ISO 8601; the type String keeps its text");
-  if (moment.nanosecond % 1000 != 0)
-    return _ ("it has more than six places; the type String keeps its text");
+  if (moment.nanosecond % tick_nanoseconds != 0)
+    return _ (
+        "it has more than six places; the type Timestamp with the mask epoch-nanos keeps nine, and String its text");
+  if (type->logical != MILL_AVRO_TIMESTAMP && moment.offset_seconds != 0)
+    return _ (
+        "it has an offset, which a local timestamp would lose; the type String keeps its text");
 
-  const gint64 seconds = mill_moment_get_wall_seconds (&moment)
-                         - (type->logical == MILL_AVRO_TIMESTAMP ? moment.offset_seconds : 0);
-  if (__builtin_mul_overflow (seconds, 1000000, micros)
-      || __builtin_add_overflow (*micros, moment.nanosecond / 1000, micros))
-    return _ ("a timestamp is out of range");
-  return NULL;
+  const __int128 wide
+      = (__int128) (mill_moment_get_wall_seconds (&moment) - moment.offset_seconds) * per_second
+        + moment.nanosecond / tick_nanoseconds;
+
+  *ticks = (gint64) wide;
+  return wide == *ticks ? NULL : _ ("a timestamp is out of range");
 }
 
 const char *
 mill_avro_value_take_ticks (const MillAvroType *type,
                             const guint8 **cursor,
                             GTimeZone *zone,
+                            int n_text_places,
                             gint64 *ticks)
 {
   if (type->kind == MILL_AVRO_STRING)
-    return take_timestamp_text (type, cursor, ticks);
+    return take_timestamp_text (type, cursor, n_text_places, ticks);
   *ticks = mill_avro_take_long (cursor);
   return type->calendar ? mill_avro_calendar_correct (type, zone, ticks) : NULL;
 }
@@ -229,7 +237,7 @@ append_temporal (const MillAvroType *type, const guint8 **cursor, GTimeZone *zon
 
   if (type->kind == MILL_AVRO_RECORD)
     mill_avro_value_take_members (type, cursor, members);
-  else if ((fault = mill_avro_value_take_ticks (type, cursor, zone, members)))
+  else if ((fault = mill_avro_value_take_ticks (type, cursor, zone, type->scale, members)))
     return fault;
 
   if (type->logical == MILL_AVRO_DATE)

@@ -25,10 +25,11 @@ const char *mill_avro_value_take_decimal (const MillAvroType *type,
                                           MillDecimal *decimal);
 
 /* Of an int or long that is a date, time or timestamp, corrected for its calendar. Or of a string
- * that is a timestamp. @zone is the run's. */
+ * that is a timestamp, in ticks of @n_text_places. @zone is the run's. */
 const char *mill_avro_value_take_ticks (const MillAvroType *type,
                                         const guint8 **cursor,
                                         GTimeZone *zone,
+                                        int n_text_places,
                                         gint64 *ticks);
 
 /* The default text of a value whose logical type is neither PLAIN nor TEXT, nor a uuid in a string.

@@ -42,14 +42,16 @@ has_text (const MillJsonNode *object, const char *name, const char *text)
   return node && node->kind == MILL_JSON_STRING && mill_json_node_equals (node, text);
 }
 
-/* Connect's parameters are text. */
+/* Connect's parameters are text, but a schema that was written by hand may have numbers. */
 static gboolean
 get_parameter (const MillAvroType *type, const char *name, gint64 *value)
 {
   const MillJsonNode *parameters = mill_json_node_get_member (type->json, "connect.parameters");
   const MillJsonNode *node = parameters ? mill_json_node_get_member (parameters, name) : NULL;
-  g_autofree char *text
-      = node && node->kind == MILL_JSON_STRING ? mill_json_node_dup_string (node) : NULL;
+  g_autofree char *text = node && node->kind == MILL_JSON_STRING ? mill_json_node_dup_string (node)
+                          : node && node->kind == MILL_JSON_INTEGER
+                              ? g_strndup (node->text, node->length)
+                              : NULL;
 
   return text
          && g_ascii_string_to_signed (text, 10, -MILL_LIMIT_DECIMAL_DIGITS,
@@ -115,6 +117,16 @@ mill_avro_marks_read (MillAvroType *type)
     {
       type->logical = MILL_AVRO_LOCAL_TIMESTAMP;
       type->is_marked = TRUE;
+    }
+
+  /* The specification's default scale of 0 yields to the one that Connect states. */
+  gint64 scale;
+  if (type->logical == MILL_AVRO_DECIMAL && type->kind == MILL_AVRO_BYTES
+      && !mill_json_node_get_member (type->json, "scale") && get_parameter (type, "scale", &scale)
+      && scale != 0 && has_text (type->json, CONNECT ("Decimal")))
+    {
+      type->logical = MILL_AVRO_PLAIN;
+      type->precision = 0;
     }
 
   for (gsize i = 0; type->logical == MILL_AVRO_PLAIN && i < G_N_ELEMENTS (marks); i++)

@@ -15,6 +15,7 @@
 #include "mill-error.h"
 #include "mill-limits.h"
 #include "mill-message.h"
+#include "mill-moment.h"
 #include "mill-printer.h"
 #include "mill-text.h"
 #include "mill-zone.h"
@@ -147,6 +148,35 @@ has_returned_the_same (MillAvroScalarEncoder *encoder)
   return mill_decimal_compare (&encoder->decimal, &encoder->other_decimal) == 0;
 }
 
+static MillScan
+get_text (Cell cell)
+{
+  gsize size_bytes;
+  const char *text = (const char *) mill_column_get_bytes (cell.column, cell.row, &size_bytes);
+  MillScan scan = { text, text + size_bytes };
+
+  mill_scan_trim (&scan);
+  return scan;
+}
+
+/* Text has no way back. The converter takes from a timestamp's text only the parts that it needs.
+ */
+static gboolean
+has_lost_part_of_text (const MillAvroScalarEncoder *encoder)
+{
+  const MillField *staged = encoder->staged;
+  MillMoment moment;
+
+  if (encoder->options.may_round || encoder->field->type != MILL_ROW_STRING || encoder->field->mask
+      || !(staged->type == MILL_ROW_DATE || staged->type == MILL_ROW_TIME || staged->is_local)
+      || mill_moment_parse (&moment, get_text ((Cell){ encoder->given }), staged->type)
+             != MILL_OUTCOME_DONE)
+    return FALSE;
+  if (staged->type == MILL_ROW_DATE)
+    return moment.second_of_day != 0 || moment.nanosecond != 0;
+  return moment.offset_seconds != 0 || (staged->type == MILL_ROW_TIME && moment.epoch_days != 0);
+}
+
 /* Points @cell at the converted value. */
 static Verdict
 convert (MillAvroScalarEncoder *encoder, Cell *cell)
@@ -161,7 +191,7 @@ convert (MillAvroScalarEncoder *encoder, Cell *cell)
   if (mill_column_is_null (encoder->converted, 0))
     return DOES_NOT_FIT;
   if (!encoder->back)
-    return FITS;
+    return has_lost_part_of_text (encoder) ? WOULD_CHANGE : FITS;
 
   mill_column_truncate (encoder->returned, 0);
   mill_converter_append (encoder->back, encoder->converted, encoder->returned,
@@ -250,10 +280,9 @@ count_places (MillStorage storage)
 }
 
 static Verdict
-put_ticks (MillAvroScalarEncoder *encoder, Cell cell)
+put_count (MillAvroScalarEncoder *encoder, Cell cell, gint64 ticks, int n_places)
 {
-  gint64 ticks = mill_column_get_integer (cell.column, cell.row), rest;
-  int n_places = count_places (cell.column->storage);
+  gint64 rest;
 
   for (; n_places < encoder->type->scale; n_places += 3)
     if (__builtin_mul_overflow (ticks, 1000, &ticks))
@@ -265,6 +294,13 @@ put_ticks (MillAvroScalarEncoder *encoder, Cell cell)
         return WOULD_CHANGE;
     }
   return put_integer (encoder, cell, ticks);
+}
+
+static Verdict
+put_ticks (MillAvroScalarEncoder *encoder, Cell cell)
+{
+  return put_count (encoder, cell, mill_column_get_integer (cell.column, cell.row),
+                    count_places (cell.column->storage));
 }
 
 /* The groups of @pattern, a regular expression for all of a row's text; or NULL. */
@@ -288,6 +324,27 @@ static gint64
 get_group (GStrv groups, guint index)
 {
   return index < g_strv_length (groups) ? g_ascii_strtoll (groups[index], NULL, 10) : 0;
+}
+
+/* Debezium's time from MySQL is a span, such as `-838:59:59.000000`. */
+static Verdict
+put_time_outside_day (MillAvroScalarEncoder *encoder, Cell cell)
+{
+  static GRegex *regex;
+  g_auto (GStrv) groups = match (&regex, "(-?)(\\d{2,6}):([0-5]\\d):([0-5]\\d)(?:\\.(\\d{1,9}))?$",
+                                 encoder->given, 0);
+
+  if (!groups)
+    return DOES_NOT_FIT;
+
+  const gint64 seconds
+      = get_group (groups, 2) * 3600 + get_group (groups, 3) * 60 + get_group (groups, 4);
+  gint64 nanoseconds = get_group (groups, 5);
+
+  for (gsize i = groups[5] ? strlen (groups[5]) : 9; i < 9; i++)
+    nanoseconds *= 10;
+  nanoseconds += seconds * mill_get_ticks_per_second (9);
+  return put_count (encoder, cell, *groups[1] ? -nanoseconds : nanoseconds, 9);
 }
 
 /* The offset that a timestamp's text ends with, or else that of the zone. */
@@ -438,6 +495,9 @@ put (MillAvroScalarEncoder *encoder, Cell cell, const gint64 *offset_seconds)
   const MillAvroType *type = encoder->type;
   const Verdict verdict = encoder->there ? convert (encoder, &cell) : FITS;
 
+  if (verdict == DOES_NOT_FIT && type->is_marked && type->logical == MILL_AVRO_TIME
+      && encoder->field->type == MILL_ROW_STRING)
+    return put_time_outside_day (encoder, cell);
   if (verdict != FITS)
     return verdict;
   if (encoder->staged->type == MILL_ROW_BINARY)

@@ -5,6 +5,9 @@
 #include "mill-avro-files.h"
 #include "mill-fail.h"
 
+/* A file of up to this size takes one read, so walking its blocks costs next to nothing. */
+#define SMALL_FILE_BYTES (64 * 1024)
+
 static const char *
 get_name (const MillAvroContainer *container)
 {
@@ -41,7 +44,8 @@ list_joined (MillAvroSource *source,
 {
   g_autoptr (GError) failure = NULL;
 
-  if (mill_avro_container_ends_in_marker (container, &failure))
+  if (mill_source_get_size_bytes (container->window.source) > SMALL_FILE_BYTES
+      && mill_avro_container_ends_in_marker (container, &failure))
     return TRUE;
   for (MillAvroSchema *writer; !failure;)
     {
