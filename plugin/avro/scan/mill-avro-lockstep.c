@@ -324,6 +324,38 @@ pass_unions (const Context *context, const MillAvroOp *op, gsize *at, guint32 *c
   return check_lanes (context, context->active, at);
 }
 
+/* Passes a string or bytes in each lane, if no length takes more than two bytes. Otherwise it
+ * returns FALSE, and leaves the lanes where they were. */
+ALWAYS_INLINE gboolean
+pass_longer_bytes (const Context *context, const MillAvroOp *op, gsize *at, guint32 *const *rows)
+{
+  const guint8 *const base = context->scan->base;
+  const gsize is_optional = op->code >> 1 & 1, is_marked = op->code & 1;
+  gsize next[N_LANES], longest = context->scan->longest_bytes, unusual = 0;
+
+  EACH_LANE (i)
+  {
+    const gsize from = at[i] & -(gsize) HAS_LANE (context->active, i), start = from + is_optional;
+    const gsize branch = base[from] & -is_optional;
+    const gsize there = -(gsize) (!is_optional || branch == op->present_byte);
+    const gsize low = base[start] & there, n_more = low >> 7, high = base[start + 1] & -n_more;
+    const gsize length = ((low & 0x7f) | high << 7) / 2;
+
+    next[i] = start + ((1 + n_more + length) & there);
+    unusual
+        |= (branch & ~(gsize) 2) | (low & 1) | (high & 0x80) | (next[i] > context->lanes[i].end);
+    longest = MAX (longest, length);
+    if (is_marked)
+      rows[i][op->slot] = (guint32) (start & there);
+  }
+  if (unusual)
+    return FALSE;
+  if (is_marked)
+    context->scan->longest_bytes = longest;
+  EACH_LANE (i) at[i] = next[i];
+  return TRUE;
+}
+
 /* Any operation that is not one on single values, or has left their fast path. It fails only if a
  * lane is damaged. */
 G_GNUC_NO_INLINE static gboolean
@@ -333,6 +365,8 @@ pass_compound (const Context *context, const MillAvroOp *op, gsize *at, guint32 
   const gboolean has_spare_row = context->table->n_slots <= MAX_SPARE_SLOTS;
   const gboolean is_collection = op->code == MILL_AVRO_OP_EACH || op->code == MILL_AVRO_OP_EXPAND;
 
+  if (op->code / 4 == MILL_AVRO_SHAPE_BYTES && pass_longer_bytes (context, op, at, rows))
+    return TRUE;
   if (op->code == MILL_AVRO_OP_UNION && has_company && has_spare_row)
     return pass_unions (context, op, at, rows);
 
