@@ -113,7 +113,7 @@ def set_up(cells):
     """Installs the readers and writes the inputs."""
     for reader in dict.fromkeys(cell.reader for cell in able(cells)):
         try:
-            reader.set_up()
+            reader.set_up({cell.job.task for cell in cells})
         except Failure as error:
             for cell in able(cells):
                 if cell.reader is reader:

@@ -164,7 +164,7 @@ class Peer:
     command: list = field(default_factory=list)
     version: str = ""
 
-    def set_up(self):
+    def set_up(self, tasks):
         self.command, self.version = self.install()
 
     def expands(self, job):
@@ -290,7 +290,9 @@ def message_transformation(job, source, check):
 class Rowmill(Peer):
     """The command; and for a table, the Python package, which runs as the peers do."""
 
-    def set_up(self):
+    def set_up(self, tasks):
+        if "table" in tasks:
+            self.command, _ = self.install()
         self.version = call(["rowmill", "--version"]).split()[-1]
 
     def expands(self, job):
@@ -298,7 +300,6 @@ class Rowmill(Peer):
 
     def run_in(self, scratch, job, repeats, n_threads, check):
         if job.task == "table":
-            self.command, _ = self.install()
             return super().run_in(scratch, job, repeats, n_threads, check)
 
         source = job.input(repeats)

@@ -15,6 +15,11 @@ typedef struct
   /* MillAvroPiece, and a reference to each program that they use. */
   GArray *pieces;
   GPtrArray *programs;
+  /* Messages stay in their column until a worker copies them, into its own cache. Until then, one
+   * piece stands for each run of them, and @n_implied counts the others. */
+  MillColumn *messages;
+  GArray *runs;
+  guint n_implied;
 
   /* The pieces' offsets count MILL_AVRO_LEAD_BYTES, and then either the rest of @bytes or the range
    * of @source. */
@@ -23,7 +28,7 @@ typedef struct
   gint64 offset;
   gsize size_bytes;
   MillAvroCodec codec;
-  /* The memory that @source takes for this job alone. */
+  /* The memory that @source or @messages take for this job alone. */
   gsize held_bytes;
 } MillAvroJob;
 
@@ -34,8 +39,13 @@ void mill_avro_job_free (MillAvroJob *job);
 /* Takes the piece's fault. */
 void mill_avro_job_add (MillAvroJob *job, const MillAvroPiece *piece);
 
-/* Adds @n_pieces that have @program, for the caller to fill in. */
-MillAvroPiece *mill_avro_job_extend (MillAvroJob *job, MillAvroProgram *program, guint n_pieces);
+/* Adds @n_rows of @column, which is the same for all of a job, from the row of @first on. Each
+ * starts with @frame_bytes that are not part of its datum. */
+void mill_avro_job_add_messages (MillAvroJob *job,
+                                 MillColumn *column,
+                                 const MillAvroPiece *first,
+                                 guint n_rows,
+                                 gsize frame_bytes);
 
 /* What one thread keeps from job to job. */
 typedef struct
@@ -44,6 +54,7 @@ typedef struct
   MillAvroInflater inflater;
   MillBuffer compressed;
   MillBuffer bytes;
+  MillBuffer pieces;
 } MillAvroWorker;
 
 void mill_avro_worker_clear (MillAvroWorker *worker);

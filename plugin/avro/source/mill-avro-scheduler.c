@@ -183,6 +183,12 @@ submit (MillAvroScheduler *scheduler, GError **error)
          && (!waits || mill_pool_drain (scheduler->pool, error));
 }
 
+static guint
+count_pieces (const MillAvroJob *job)
+{
+  return job->pieces->len + job->n_implied;
+}
+
 /* Makes sure that there is a job for pieces of that @name. */
 static gboolean
 open_job (MillAvroScheduler *scheduler, const char *name, GError **error)
@@ -243,7 +249,7 @@ mill_avro_scheduler_add_damage (MillAvroScheduler *scheduler,
                                                                     .input_row = input_row },
                                                        .fault = g_strdup (message) });
   if (scheduler->decoding->skips_damage)
-    return scheduler->job->pieces->len < MAX_JOB_PIECES || submit (scheduler, error);
+    return count_pieces (scheduler->job) < MAX_JOB_PIECES || submit (scheduler, error);
   return submit (scheduler, error) && mill_pool_drain (scheduler->pool, error);
 }
 
@@ -361,8 +367,10 @@ mill_avro_scheduler_add_container (MillAvroScheduler *scheduler,
 static gboolean
 submit_if_full (MillAvroScheduler *scheduler, GError **error)
 {
-  return (scheduler->job->pieces->len < MAX_JOB_PIECES
-          && scheduler->job->bytes.size_bytes < scheduler->job_bytes)
+  const MillAvroJob *job = scheduler->job;
+
+  return (count_pieces (job) < MAX_JOB_PIECES
+          && job->bytes.size_bytes + job->held_bytes < scheduler->job_bytes)
          || submit (scheduler, error);
 }
 
@@ -390,7 +398,7 @@ mill_avro_scheduler_end_record (MillAvroScheduler *scheduler, MillAvroPiece *pie
 gboolean
 mill_avro_scheduler_add_messages (MillAvroScheduler *scheduler,
                                   const char *name,
-                                  const MillColumn *column,
+                                  MillColumn *column,
                                   const MillAvroPiece *first,
                                   guint n_rows,
                                   gsize frame_bytes,
@@ -405,23 +413,15 @@ mill_avro_scheduler_add_messages (MillAvroScheduler *scheduler,
         return FALSE;
 
       MillAvroJob *job = scheduler->job;
-      const guint max_rows = MIN (n_rows - done, MAX_JOB_PIECES - job->pieces->len);
-      const gsize shift = job->bytes.size_bytes - (gsize) offsets[done];
+      const guint max_rows = MIN (n_rows - done, MAX_JOB_PIECES - count_pieces (job));
+      const gsize shift = job->bytes.size_bytes + job->held_bytes - (gsize) offsets[done];
+      MillAvroPiece piece = *first;
 
       for (n = 1; n < max_rows && shift + (gsize) offsets[done + n] < scheduler->job_bytes;)
         n++;
-      mill_buffer_append (&job->bytes, column->data.data + offsets[done],
-                          (gsize) (offsets[done + n] - offsets[done]));
-
-      MillAvroPiece *piece = mill_avro_job_extend (job, first->program, n);
-      for (guint i = done; i < done + n; i++)
-        *piece++
-            = (MillAvroPiece){ { shift + (gsize) offsets[i] + frame_bytes,
-                                 shift + (gsize) offsets[i + 1], 1, first->segment.input_row + i },
-                               MILL_AVRO_PIECE_MESSAGE,
-                               first->program,
-                               first->number + i,
-                               first->position };
+      piece.segment.input_row += done;
+      piece.number += done;
+      mill_avro_job_add_messages (job, column, &piece, n, frame_bytes);
       if (!submit_if_full (scheduler, error))
         return FALSE;
     }

@@ -44,10 +44,10 @@ gboolean
 mill_avro_scheduler_end_record (MillAvroScheduler *scheduler, MillAvroPiece *piece, GError **error);
 
 /* Adds @n_rows of @column as messages, from the row of @first on. None is null, and each starts
- * with @frame_bytes that are not part of its datum. */
+ * with @frame_bytes that are not part of its datum. The column is one of the input. */
 gboolean mill_avro_scheduler_add_messages (MillAvroScheduler *scheduler,
                                            const char *name,
-                                           const MillColumn *column,
+                                           MillColumn *column,
                                            const MillAvroPiece *first,
                                            guint n_rows,
                                            gsize frame_bytes,
