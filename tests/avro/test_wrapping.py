@@ -109,3 +109,14 @@ def test_info_shows_a_damaged_file_up_to_the_damage(lab):
     assert (cut["blocks"], cut["records"], cut["size_bytes"]) == (2, 3, len(ids([1, 2], [3])))
     assert (cut["schema"], whole["records"]) == (ID, 1)
     assert_holds(result.err, "1.avro: block 3", "2.avro")
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda data: data[:-4], lambda data: data[:-8] + bytes(8)], ids=["cut", "checksum"]
+)
+def test_info_shows_the_header_of_a_damaged_gzip_file(lab, spoil):
+    values = [[1 << 60] * 1000] * 30
+    file = lab.write("a.avro.gz", spoil(gzip.compress(ids(*values))))
+    result = rowmill("info", file, "--json", status=1)
+    assert 0 < result.rows[0]["records"] <= 30_000
+    assert "gzip data" in result.err

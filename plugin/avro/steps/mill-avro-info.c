@@ -121,15 +121,13 @@ append_header (MillBatch *batch,
 }
 
 /* Counts up to the end of the container, or up to the damage. */
-static gboolean
+static void
 append_counts (MillBatch *batch, MillAvroContainer *container, const char *name, GError **error)
 {
   MillAvroBlock block = { 0 };
-  MillAvroFound found;
   gint64 n_blocks = 0, n_records = 0;
 
-  for (; (found = mill_avro_container_next (container, &block, error)) == MILL_AVRO_FOUND_BLOCK;
-       n_blocks++)
+  for (; mill_avro_container_next (container, &block, error) == MILL_AVRO_FOUND_BLOCK; n_blocks++)
     {
       container->window.keep_from = container->offset;
       n_records += MIN (block.n_records, G_MAXINT64 - n_records);
@@ -143,7 +141,6 @@ append_counts (MillBatch *batch, MillAvroContainer *container, const char *name,
   mill_column_append_integer (batch->columns[BLOCKS], n_blocks);
   mill_column_append_integer (batch->columns[RECORDS], n_records);
   mill_column_append_integer (batch->columns[SIZE_BYTES], container->offset - container->start);
-  return found == MILL_AVRO_FOUND_END;
 }
 
 /* Emits a row for each container of the file. A fault of the file itself goes in @damage. */
@@ -159,9 +156,7 @@ emit_containers (MillAvroInfo *self, MillAvroContainer *container, GError **dama
       batch->n_rows = 1;
       if (!append_header (batch, container, name, damage))
         break;
-      if (!append_counts (batch, container, name, damage)
-          && !g_error_matches (*damage, MILL_ERROR, MILL_ERROR_DATA))
-        break;
+      append_counts (batch, container, name, damage);
       if (!mill_step_emit (MILL_STEP (self), batch, error))
         return FALSE;
     }
