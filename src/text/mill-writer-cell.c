@@ -93,14 +93,19 @@ mark (const guint8 *text, guint8 one, guint8 other)
   return (bytes < ' ') | (bytes == one) | (bytes == other);
 }
 
+static inline Marks
+mark_first (gint8 n_bytes)
+{
+  return (Marks){ 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 } < n_bytes;
+}
+
 /* Whether there is a control character, @one or @other. */
 static inline gboolean
 holds_any (MillCell cell, guint8 one, guint8 other)
 {
-  const Marks places = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 };
   const gint8 n_in_tail = (gint8) (cell.size_bytes % sizeof (Bytes));
   const guint8 *const tail = cell.data + cell.size_bytes - n_in_tail;
-  Marks found = mark (tail, one, other) & (places < n_in_tail);
+  Marks found = mark (tail, one, other) & mark_first (n_in_tail);
   guint64 halves[2];
 
   for (const guint8 *next = cell.data; next < tail; next += sizeof (Bytes))
@@ -176,12 +181,14 @@ is_enclosed (const MillWriterStyle *style,
              && memcmp (spec->null_text, cell.data, cell.size_bytes) == 0);
 }
 
-/* A bit for each of 16 bytes, set where it is @one or @other. */
+/* A bit for each of the first @n_bytes of 16, set where it is @one or @other. The others may be a
+ * buffer's uninitialised slack, so they are masked before the sum mixes them in. */
 static inline guint32
-find_bytes (const guint8 *text, guint8 one, guint8 other)
+find_bytes (const guint8 *text, gint8 n_bytes, guint8 one, guint8 other)
 {
   const Bytes weights = { 1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128 };
-  const Bytes found = (Bytes) ((load (text) == one) | (load (text) == other)) & weights;
+  const Bytes found
+      = (Bytes) (((load (text) == one) | (load (text) == other)) & mark_first (n_bytes)) & weights;
   /* Multiplying by this sums a word's bytes in its highest. */
   const guint64 ones = G_GUINT64_CONSTANT (0x0101010101010101);
   guint64 halves[2];
@@ -202,11 +209,12 @@ append_escaping (MillCell cell, guint8 escape, guint8 other, MillBuffer *out)
     {
       const guint8 *const window = cell.data + done;
       const gsize n_bytes = MIN (cell.size_bytes - done, 32);
-      guint32 found
-          = find_bytes (window, escape, other) | find_bytes (window + 16, escape, other) << 16;
+      guint32 found = find_bytes (window, (gint8) n_bytes, escape, other)
+                      | find_bytes (window + 16, (gint8) ((gint8) n_bytes - 16), escape, other)
+                            << 16;
 
       memcpy (end, window, 32);
-      for (found &= G_MAXUINT32 >> (32 - n_bytes); found != 0; found &= found - 1)
+      for (; found != 0; found &= found - 1)
         {
           const gsize place = (gsize) __builtin_ctz (found);
 
