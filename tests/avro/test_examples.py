@@ -91,7 +91,7 @@ def test_schema_versions():
     ]
 
 
-def test_bad_datums(tmp_path):
+def test_bad_datums():
     rows = preview("bad-datums.json", "Decode")
     assert [
         (int(row["message"]), row["room"], row["celsius"], row["humidity"]) for row in rows
@@ -100,10 +100,10 @@ def test_bad_datums(tmp_path):
         (3, "LOFT", 21.0, None),
         (6, "CELLAR", 12.25, 63),
     ]
-    rejects = tmp_path / "rejects.csv"
-    result = rowmill("run", EXAMPLES / "bad-datums.json", "--param", f"REJECTS={rejects}")
+    result = rowmill("run", EXAMPLES / "bad-datums.json")
+    rejects = csv.DictReader(result.out.splitlines())
     assert line_with(result.err, "Decode").split()[:3] == ["6", "3", "3"]
-    reasons = {row["message"]: row["error_description"] for row in csv.DictReader(rejects.open())}
+    reasons = {row["message"]: row["error_description"] for row in rejects}
     assert list(reasons) == ["2", "4", "5"]
     assert_holds(reasons["2"], "celsius", "warm")
     assert_holds(reasons["4"], "room", "GARAGE")
