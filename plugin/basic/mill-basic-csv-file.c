@@ -89,7 +89,7 @@ has_blank_row (const MillCsvFile *self)
   const gboolean has_one_column
       = self->width > 0 ? self->width == 1 : !options->has_header && options->n_fields == 1;
 
-  return self->n_blank_lines > 0 && has_one_column && !options->is_pdi;
+  return self->n_blank_lines > 0 && has_one_column && !options->skips_blank_lines;
 }
 
 static gboolean
@@ -174,7 +174,7 @@ mill_csv_file_match (MillCsvFile *self,
     match = MILL_CSV_BY_POSITION;
   else if (options->n_fields == 0)
     match = MILL_CSV_BY_NAME_ALL;
-  else if (options->is_pdi)
+  else if (options->falls_back_to_position)
     match = MILL_CSV_BY_NAME_THEN_POSITION;
   self->n_fields = mill_table_get_n_lines (fields);
   self->cells = g_new0 (guint, self->n_fields);

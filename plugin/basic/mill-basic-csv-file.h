@@ -15,8 +15,10 @@ typedef struct
   gboolean has_header;
   /* The fields that the step lists. With none, they are the columns of its first file. */
   guint n_fields;
-  /* Fields that the header lacks go by position, and a blank line is never a row. */
-  gboolean is_pdi;
+  /* Fields that the header lacks take the columns that are left, in order. */
+  gboolean falls_back_to_position;
+  /* Even in a file of one column, a blank line is no row. */
+  gboolean skips_blank_lines;
   gboolean keeps_empty_rows;
   gboolean allows_short_rows;
 } MillCsvOptions;

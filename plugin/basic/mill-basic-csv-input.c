@@ -137,7 +137,8 @@ check (MillStep *step, GError **error)
                  self->keep_spaces ? MILL_CSV_KEEP_SPACES : MILL_CSV_GUESS_SPACES },
     .has_header = self->header,
     .n_fields = mill_table_get_n_lines (self->fields),
-    .is_pdi = self->pdi,
+    .falls_back_to_position = self->pdi,
+    .skips_blank_lines = self->pdi,
     .keeps_empty_rows = self->keep_empty_rows,
     .allows_short_rows = self->allow_short_rows,
   };
