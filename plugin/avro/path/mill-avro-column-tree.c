@@ -18,6 +18,8 @@ typedef struct
   guint max_depth;
   gint64 nodes_left;
   gint64 visits_left;
+  /* It only counts, and drops each subtree at once: a heap that stays small halves the time. */
+  gboolean is_trial;
   gboolean was_cut;
 } Builder;
 
@@ -268,9 +270,16 @@ new_merged (Builder *builder, const GArray *types, Place place)
   builder->was_cut |= !is_recursive && place.depth >= builder->max_depth;
   if (is_recursive || place.depth >= builder->max_depth)
     return new_json (builder, place);
-  return get_type (types, 0).type->kind == MILL_AVRO_RECORD
-             ? new_record (builder, types, place)
-             : new_collection (builder, types, place);
+
+  MillAvroNode *node = get_type (types, 0).type->kind == MILL_AVRO_RECORD
+                           ? new_record (builder, types, place)
+                           : new_collection (builder, types, place);
+
+  if (!builder->is_trial)
+    return node;
+  mill_avro_tree_free (node);
+  builder->nodes_left++;
+  return new_json (builder, place);
 }
 
 static const char *
@@ -386,8 +395,10 @@ build_all (Builder *builder,
   for (guint i = 0; i < n_columns; i++)
     if (types[i]->len > 0)
       n_schemas = MAX (n_schemas, get_type (types[i], types[i]->len - 1).schema + 1);
-  *builder = (Builder){ builder->options, builder->open, max_depth, max_nodes,
-                        (gint64) MAX_VISITS * n_schemas };
+  *builder = (Builder){
+    builder->options, builder->open, max_depth, max_nodes, (gint64) MAX_VISITS * n_schemas,
+    builder->is_trial
+  };
 
   for (guint i = 0; i < n_columns && has_room (builder); i++)
     {
@@ -399,6 +410,29 @@ build_all (Builder *builder,
       trees[i] = build (builder, own, (Place){ "", 0, TRUE });
     }
   return has_room (builder);
+}
+
+/* The depth at which trees are cut: the limit, unless they would have too many nodes. */
+static guint
+find_cut (Builder *builder, GArray *const *types, guint n_columns, MillAvroNode **trees)
+{
+  guint fitting = 0;
+
+  if (build_all (builder, types, n_columns, MILL_LIMIT_COLUMN_DEPTH, MILL_LIMIT_COLUMNS + n_columns,
+                 trees))
+    return MILL_LIMIT_COLUMN_DEPTH;
+  /* Double the depth, then halve the gap: shallow trees are the cheap ones. */
+  for (guint too_deep = MILL_LIMIT_COLUMN_DEPTH; fitting + 1 < too_deep;)
+    {
+      const guint depth = MIN (2 * fitting + 1, (fitting + too_deep) / 2);
+
+      if (build_all (builder, types, n_columns, depth, MILL_LIMIT_COLUMNS_WHEN_CUT + n_columns,
+                     trees))
+        fitting = depth;
+      else
+        too_deep = depth;
+    }
+  return fitting;
 }
 
 MillAvroNode **
@@ -414,20 +448,11 @@ mill_avro_trees_new (GArray *const *types,
   for (guint i = 0; options->enclosing && i < options->enclosing->len; i++)
     g_hash_table_add (open, options->enclosing->pdata[i]);
   if (!build_all (&builder, types, n_columns, MILL_LIMIT_COLUMN_DEPTH,
-                  MILL_LIMIT_COLUMNS + n_columns, trees))
+                  MILL_LIMIT_COLUMNS_WHEN_CUT + n_columns, trees))
     {
-      guint fitting = 0;
+      const guint fitting
+          = find_cut (&(Builder){ options, open, .is_trial = TRUE }, types, n_columns, trees);
 
-      for (guint too_deep = MILL_LIMIT_COLUMN_DEPTH; fitting + 1 < too_deep;)
-        {
-          const guint depth = (fitting + too_deep) / 2;
-
-          *(build_all (&builder, types, n_columns, depth, MILL_LIMIT_COLUMNS_WHEN_CUT + n_columns,
-                       trees)
-                ? &fitting
-                : &too_deep)
-              = depth;
-        }
       /* At the depth 0, the trees grow only with the schemas' text. */
       build_all (&builder, types, n_columns, fitting, G_MAXINT64, trees);
     }
