@@ -3,19 +3,13 @@
 
 #include "config.h"
 
-#include "mill-avro-compiler-private.h"
 #include "mill-avro-embedded-json.h"
-
-static const MillAvroColumn *
-get_column (const MillAvroEmitter *emitter, MillAvroWant want)
-{
-  return mill_avro_projection_get_column (emitter->compiler->plan->projection, want.column);
-}
+#include "mill-avro-want.h"
 
 static void
 add_origin (MillAvroEmitter *emitter, MillAvroWant want, MillAvroOrigin origin)
 {
-  const MillAvroColumn *column = get_column (emitter, want);
+  const MillAvroColumn *column = mill_avro_want_get_column (emitter, want);
   const guint number = column->tree ? column->tree->number : want.column;
 
   origin.is_json = origin.type != NULL;
@@ -35,7 +29,7 @@ add_origin (MillAvroEmitter *emitter, MillAvroWant want, MillAvroOrigin origin)
 static MillAvroJsonTarget
 compile_target (MillAvroEmitter *emitter, MillAvroWant want, const MillAvroJsonLevel *level)
 {
-  const MillAvroPath *path = get_column (emitter, want)->path;
+  const MillAvroPath *path = mill_avro_want_get_column (emitter, want)->path;
   MillAvroJsonTarget target
       = { path->steps + want.step, path->n_steps - want.step, MILL_AVRO_NO_SLOT };
   MillAvroTable *table = &emitter->compiler->plan->tables[emitter->level];
@@ -77,7 +71,7 @@ static void
 compile_inner (MillAvroEmitter *emitter, GArray *wants, MillAvroJsonLevel *inner)
 {
   const MillAvroWant first = g_array_index (wants, MillAvroWant, 0);
-  const MillAvroPath *path = get_column (emitter, first)->path;
+  const MillAvroPath *path = mill_avro_want_get_column (emitter, first)->path;
   g_autoptr (GArray) own = g_array_new (FALSE, FALSE, sizeof (MillAvroWant));
   guint n_left = 0;
 
@@ -88,7 +82,7 @@ compile_inner (MillAvroEmitter *emitter, GArray *wants, MillAvroJsonLevel *inner
     {
       MillAvroWant want = g_array_index (wants, MillAvroWant, i);
 
-      path = get_column (emitter, want)->path;
+      path = mill_avro_want_get_column (emitter, want)->path;
 
       const guint end = want.step + count_keys (path, want);
 
@@ -121,7 +115,7 @@ compile_level (MillAvroEmitter *emitter,
   for (guint i = 0; i < wants->len; i++)
     {
       const MillAvroWant want = g_array_index (wants, MillAvroWant, i);
-      const MillAvroPath *path = get_column (emitter, want)->path;
+      const MillAvroPath *path = mill_avro_want_get_column (emitter, want)->path;
 
       if (want.step + count_keys (path, want) < path->n_steps)
         g_array_append_val (going_on, want);

@@ -5,8 +5,8 @@
 G_BEGIN_DECLS
 
 /* What the parts of the compiler share: mill-avro-emit.c writes operations and passes over values,
- * mill-avro-compile.c follows paths, mill-avro-compile-tree.c goes on into nested columns, and
- * mill-avro-plan.c drives both and explains what is missing.
+ * mill-avro-compile.c follows paths, the mill-avro-compile-*.c go on into collections, nested
+ * columns, `@type` and `json()`, and mill-avro-plan.c drives both and explains what is missing.
  */
 
 /* A column whose path has been followed up to a step. */
