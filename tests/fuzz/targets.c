@@ -10,7 +10,9 @@
 #include "mill-arrow-import.h"
 #include "mill-arrow.h"
 #include "mill-convert.h"
+#include "mill-flatten.h"
 #include "mill-graph.h"
+#include "mill-json-printer.h"
 #include "mill-kettle.h"
 #include "mill-plugin.h"
 #include "mill-printer.h"
@@ -22,6 +24,7 @@
 
 /* Bytes that take no room can stand for millions of rows. */
 #define MAX_ROWS 2000
+#define MAX_TEXT_BYTES 20000
 
 typedef struct
 {
@@ -81,6 +84,51 @@ new_reader (const char *path, const char *format, const char *schema)
   return step;
 }
 
+/* What mill-column.h promises, at every depth. */
+static void
+check_column (const MillColumn *column)
+{
+  const gboolean is_collection = mill_storage_is_collection (column->storage);
+
+  for (gsize row = 0, size_bytes; column->storage == MILL_STORAGE_UTF8 && row < column->n_rows;
+       row++)
+    {
+      const guint8 *text = mill_column_get_bytes (column, row, &size_bytes);
+      g_assert_true (mill_utf8_is_valid (text, size_bytes));
+    }
+  for (guint i = 0; i < column->n_children && column->n_rows > 0; i++)
+    {
+      const MillColumn *child = column->children[i];
+
+      g_assert_cmpuint (child->n_rows, ==,
+                        is_collection
+                            ? (gsize) ((const gint32 *) column->values.data)[column->n_rows]
+                            : column->n_rows);
+      for (gsize row = 0; !is_collection && row < column->n_rows; row++)
+        g_assert_true (!mill_column_is_null (column, row) || mill_column_is_null (child, row));
+      check_column (child);
+    }
+}
+
+/* Checks the columns, and prints their first rows. */
+static void
+check_batch (const MillBatch *batch)
+{
+  g_autoptr (GTimeZone) utc = g_time_zone_new_utc ();
+  g_auto (MillBuffer) text = { 0 };
+
+  for (guint i = 0; i < batch->n_columns; i++)
+    {
+      g_autoptr (MillJsonPrinter) printer
+          = mill_json_printer_new (mill_layout_get_field (batch->layout, i), utc, NULL);
+
+      check_column (batch->columns[i]);
+      for (gsize row = 0; printer && row < batch->n_rows && text.size_bytes < MAX_TEXT_BYTES; row++)
+        mill_json_printer_append (printer, batch->columns[i], row, &text);
+    }
+  g_assert_true (text.size_bytes == 0 || mill_utf8_is_valid (text.data, text.size_bytes));
+}
+
 /* The number of rows, or -1 after an error. */
 static gssize
 read_rows (MillStep *step)
@@ -91,14 +139,17 @@ read_rows (MillStep *step)
 
   g_assert_true ((batch == NULL) != (error == NULL));
   g_assert_true (!error || g_utf8_validate (error->message, -1, NULL));
-  for (guint i = 0; batch && i < batch->n_columns; i++)
-    for (gsize row = 0, size_bytes;
-         batch->columns[i]->storage == MILL_STORAGE_UTF8 && row < batch->n_rows; row++)
-      {
-        const guint8 *text = mill_column_get_bytes (batch->columns[i], row, &size_bytes);
-        g_assert_true (mill_utf8_is_valid (text, size_bytes));
-      }
-  return batch ? (gssize) batch->n_rows : -1;
+  if (!batch)
+    return -1;
+
+  MillFlattener *flattener = mill_flattener_new (batch->layout);
+  g_autoptr (MillBatch) flat = mill_flattener_apply (flattener, batch);
+
+  check_batch (batch);
+  for (guint i = 0; i < flat->n_columns; i++)
+    check_column (flat->columns[i]);
+  mill_flattener_free (flattener);
+  return (gssize) batch->n_rows;
 }
 
 /* Reads every leaf, with each of its collections expanded. */
@@ -267,6 +318,9 @@ fuzz_plan (const char *data, gsize size_bytes)
   mill_step_set_from_text (step, "json-style", "avro", NULL);
   read_rows (step);
   mill_step_set_from_text (step, "json-style", "none", NULL);
+  g_object_set (step, "flatten", TRUE, NULL);
+  read_rows (step);
+  g_object_set (step, "flatten", FALSE, NULL);
   mill_step_set_from_text (step, "on-error", "skip", NULL);
   read_leaves (step);
   set_paths (step, paths);
