@@ -327,12 +327,14 @@ process (MillStep *step, MillBatch *batch, GCancellable *cancellable, GError **e
   const gboolean wants_false = *self->false_to != '\0';
   const gboolean wants_true = *self->true_to != '\0' || !wants_false;
   g_autofree guint32 *rows = g_new (guint32, batch->n_rows);
-  g_autofree MillColumn **columns = g_new (MillColumn *, self->operands->len);
+  g_autoptr (GPtrArray) columns
+      = g_ptr_array_new_with_free_func ((GDestroyNotify) mill_column_unref);
 
   for (guint i = 0; i < self->operands->len; i++)
-    columns[i] = mill_member_get_column (self->operands->pdata[i], batch);
+    g_ptr_array_add (columns, mill_member_ref_column (self->operands->pdata[i], batch));
 
-  const gssize n_passed = mill_filter_select (self->filter, columns, batch->n_rows, rows, error);
+  const gssize n_passed = mill_filter_select (self->filter, (MillColumn **) columns->pdata,
+                                              batch->n_rows, rows, error);
 
   if (n_passed < 0
       || (wants_true && !emit_rows (step, batch, rows, n_passed, self->true_to, error)))

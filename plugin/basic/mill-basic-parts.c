@@ -103,7 +103,7 @@ mill_basic_parts_add (MillBasicParts *self, const MillMember *member, GHashTable
 {
   if (!remains (member->field, left_out))
     return -1;
-  if (member->depth == 1 && !loses_members (member->field, left_out))
+  if (member->depth == 1 && member->branches == NULL && !loses_members (member->field, left_out))
     return (int) member->indexes[0];
 
   const Part part = { g_memdup2 (member, sizeof *member + member->depth * sizeof (guint)),
@@ -137,8 +137,8 @@ mill_basic_parts_apply (const MillBasicParts *self, MillBatch *input)
   for (guint i = 0; i < self->parts->len; i++)
     {
       const Part *part = &g_array_index (self->parts, Part, i);
-      g_autoptr (MillColumn) column = prune_column (
-          part->member->field, mill_member_get_column (part->member, input), part->left_out);
+      g_autoptr (MillColumn) whole = mill_member_ref_column (part->member, input);
+      g_autoptr (MillColumn) column = prune_column (part->member->field, whole, part->left_out);
 
       mill_batch_share_column (batch, input->n_columns + i, column);
     }

@@ -156,11 +156,12 @@ mill_basic_find_text_field (const MillLayout *layout,
 char *
 mill_basic_dup_text (const MillBatch *batch, const MillMember *member, gsize row)
 {
+  g_autoptr (MillColumn) column = member != NULL ? mill_member_ref_column (member, batch) : NULL;
   gsize size_bytes = 0;
   const void *text = "";
 
-  if (member != NULL)
-    text = mill_column_get_bytes (mill_member_get_column (member, batch), row, &size_bytes);
+  if (column != NULL)
+    text = mill_column_get_bytes (column, row, &size_bytes);
   return g_strndup (text, size_bytes);
 }
 

@@ -126,11 +126,13 @@ remove_field (MillLayout *input,
     return FALSE;
 
   const MillField *outer = mill_layout_get_field (input, member->indexes[0]);
+  gboolean is_in_union = member->branches != NULL;
 
   for (guint i = 1; i < member->depth; outer = outer->children[member->indexes[i++]])
-    if (outer->type == MILL_ROW_UNION)
-      return mill_fail_quoting (error, _ ("%s lies in a Union, which can only be removed whole"),
-                                name);
+    is_in_union |= outer->type == MILL_ROW_UNION;
+  if (is_in_union)
+    return mill_fail_quoting (error, _ ("%s lies in a Union, which can only be removed whole"),
+                              name);
   g_hash_table_add (removed, (gpointer) member->field);
   g_hash_table_add (taken, (gpointer) member->field);
   return TRUE;
@@ -144,7 +146,7 @@ pick_columns (MillSelectValues *self, MillLayout *input, GError **error)
   /* Sets of incoming fields. Those that are removed or listed are no part of the others. */
   g_autoptr (GHashTable) removed = g_hash_table_new (NULL, NULL);
   g_autoptr (GHashTable) taken = g_hash_table_new (NULL, NULL);
-  g_autofree MillMember *other = g_malloc (sizeof *other + sizeof (guint));
+  g_autofree MillMember *other = g_malloc0 (sizeof *other + sizeof (guint));
 
   g_array_set_clear_func (picks, clear_pick);
   self->parts = mill_basic_parts_new (input);

@@ -188,7 +188,9 @@ mill_text_columns_select (const MillTextColumns *self, MillBatch *input)
 
   for (guint i = 0; i < self->members->len; i++)
     {
-      mill_batch_share_column (picked, i, mill_member_get_column (self->members->pdata[i], input));
+      g_autoptr (MillColumn) column = mill_member_ref_column (self->members->pdata[i], input);
+
+      mill_batch_share_column (picked, i, column);
       picked->n_rows = input->n_rows;
     }
   return self->flattener != NULL ? mill_flattener_apply (self->flattener, picked)

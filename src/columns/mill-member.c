@@ -2,6 +2,8 @@
 
 #include "mill-member.h"
 
+#include "mill-flatten.h"
+
 typedef struct
 {
   /* The fields that a name could stand for, under their dotted names, and the way to each. */
@@ -13,13 +15,26 @@ static MillMember *
 new_member (const MillMember *parent, guint index, const MillField *field)
 {
   const guint depth = parent != NULL ? parent->depth : 0;
-  MillMember *member = g_malloc (sizeof *member + (depth + 1) * sizeof (guint));
+  MillMember *member = g_malloc0 (sizeof *member + (depth + 1) * sizeof (guint));
 
   for (guint i = 0; i < depth; i++)
     member->indexes[i] = parent->indexes[i];
   member->indexes[depth] = index;
   member->depth = depth + 1;
   member->field = field;
+  return member;
+}
+
+static MillMember *
+new_branch_member (const MillMember *parent)
+{
+  static MillField *field;
+  MillMember *member = g_memdup2 (parent, sizeof *parent + parent->depth * sizeof (guint));
+
+  if (g_once_init_enter (&field))
+    g_once_init_leave (&field, mill_field_new (MILL_BRANCH_MEMBER, MILL_STORAGE_UTF8));
+  member->field = field;
+  member->branches = parent->field;
   return member;
 }
 
@@ -49,6 +64,12 @@ open_candidates (Candidates *candidates, const char *name)
           g_autofree char *dotted = g_strconcat (prefix, ".", child->name, NULL);
 
           add_candidate (candidates, dotted, new_member (parent, j, child));
+        }
+      if (parent->field->storage == MILL_STORAGE_UNION)
+        {
+          g_autofree char *dotted = g_strconcat (prefix, "." MILL_BRANCH_MEMBER, NULL);
+
+          add_candidate (candidates, dotted, new_branch_member (parent));
         }
     }
 }
@@ -87,15 +108,35 @@ mill_member_dup_name (const MillMember *member, const MillLayout *layout)
       field = field->children[member->indexes[i]];
       g_string_append_printf (name, ".%s", field->name);
     }
+  if (member->branches != NULL)
+    g_string_append (name, "." MILL_BRANCH_MEMBER);
   return g_string_free (name, FALSE);
 }
 
+static MillColumn *
+new_branch_names (const MillField *field, const MillColumn *column)
+{
+  MillColumn *names = mill_column_new (MILL_STORAGE_UTF8);
+
+  for (gsize row = 0; row < column->n_rows; row++)
+    if (mill_column_is_null (column, row))
+      mill_column_append_nulls (names, 1);
+    else
+      {
+        const char *name = field->children[mill_column_get_branch (column, row)]->name;
+
+        mill_column_append_bytes (names, name, strlen (name));
+      }
+  return names;
+}
+
 MillColumn *
-mill_member_get_column (const MillMember *member, const MillBatch *batch)
+mill_member_ref_column (const MillMember *member, const MillBatch *batch)
 {
   MillColumn *column = batch->columns[member->indexes[0]];
 
   for (guint i = 1; i < member->depth; i++)
     column = column->children[member->indexes[i]];
-  return column;
+  return member->branches != NULL ? new_branch_names (member->branches, column)
+                                  : mill_column_ref (column);
 }

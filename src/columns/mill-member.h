@@ -8,8 +8,10 @@ G_BEGIN_DECLS
  * row of a batch. */
 typedef struct
 {
-  /* It belongs to the layout. */
+  /* It belongs to the layout, or is static. */
   const MillField *field;
+  /* For `@type`: the Union at the end of the way, whose live branch it names. Else NULL. */
+  const MillField *branches;
   /* The column's index, and then that of each member on the way. */
   guint depth;
   guint indexes[];
@@ -23,6 +25,7 @@ mill_member_find (const MillLayout *layout, const char *name, GError **error);
 /* Its dotted name, spelled as @layout has it. */
 MILL_INTERNAL char *mill_member_dup_name (const MillMember *member, const MillLayout *layout);
 
-MILL_INTERNAL MillColumn *mill_member_get_column (const MillMember *member, const MillBatch *batch);
+/* Returns a new reference. */
+MILL_INTERNAL MillColumn *mill_member_ref_column (const MillMember *member, const MillBatch *batch);
 
 G_END_DECLS

@@ -5,7 +5,7 @@ import io
 import json
 
 import pytest
-from avro_bytes import array, block, container, header, long, record
+from avro_bytes import Branch, array, block, container, header, long, record
 from flows import preview, rejects
 from support import rowmill, step, transformation
 
@@ -69,6 +69,24 @@ def test_filter_rows_takes_a_member(tmp_path, read):
     assert (
         preview(tmp_path, read, step("Next", "filter-rows", conditions=conditions)).rows == ROWS[1:]
     )
+
+
+def test_steps_take_the_name_of_a_unions_live_branch(tmp_path):
+    event = ["null", named("Create", id="int"), named("Delete", id="int")]
+    rows = [{"e": Branch(1, {"id": 5})}, {"e": None}, {"e": Branch(2, {"id": 6})}]
+    (tmp_path / "in.avro").write_bytes(container(record(e=event), rows))
+    read = step("Read", "avro-input", source=["in.avro"])
+    deletes = step("Keep", "filter-rows", conditions=[{"field": "e.@type", "value": "Delete"}])
+    fields = [{"name": "e.@type"}, {"name": "e.Delete.id"}]
+
+    assert preview(tmp_path, read, deletes).rows == [{"e": {"@type": "Delete", "id": 6}}]
+    assert preview(tmp_path, read, select(fields=fields[:1], others="append")).rows == [
+        {"e.@type": "Create", "e": {"@type": "Create", "id": 5}},
+        {"e.@type": None, "e": None},
+        {"e.@type": "Delete", "e": {"@type": "Delete", "id": 6}},
+    ]
+    assert text(tmp_path, read, fields=fields).out == "e.@type,e.Delete.id\nCreate,\n,\nDelete,6\n"
+    assert "only be removed whole" in text(tmp_path, read, select(remove=["e.@type"]), status=2).err
 
 
 def test_flat_text_has_a_column_for_each_member(tmp_path, read):
