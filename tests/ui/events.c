@@ -135,9 +135,6 @@ aim (GtkWidget *widget)
   g_assert_true (list == NULL
                  || (gtk_widget_compute_bounds (widget, list, &bounds) && bounds.origin.y >= 0
                      && bounds.origin.y < (float) gtk_widget_get_height (list)));
-  /* After a jump into a popover, GTK 4.8 may take the pointer to be on what lies beneath. */
-  if (GTK_IS_POPOVER (gtk_widget_get_native (widget)))
-    move_to (widget, gtk_widget_get_width (widget) / 2.0 + 1, gtk_widget_get_height (widget) / 2.0);
   move_to (widget, gtk_widget_get_width (widget) / 2.0, gtk_widget_get_height (widget) / 2.0);
 }
 
@@ -147,7 +144,8 @@ send_clicks (GtkWidget *widget, const char *commands, gboolean is_double)
   /* A double click is one however slow the machine, and two single ones are never taken for it. */
   g_object_set (gtk_settings_get_default (), "gtk-double-click-time", is_double ? 5000 : 1, NULL);
   aim (widget);
-  run ("xdotool %s", commands);
+  /* After a new layout, GTK 4.8 takes a pointer at rest on a popover to be on what lies beneath. */
+  run ("xdotool mousemove_relative 1 0 %s", commands);
   g_object_set (gtk_settings_get_default (), "gtk-double-click-time", 1, NULL);
   n_actions++;
 }

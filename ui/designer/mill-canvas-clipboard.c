@@ -84,7 +84,7 @@ on_text (GObject *clipboard, GAsyncResult *result, gpointer data)
       mill_canvas_refuse (self, _ ("The clipboard holds no steps."));
       return;
     }
-  if (g_strcmp0 (text, copied_text) == 0)
+  if (copied != NULL && g_str_equal (text, copied_text))
     {
       part->path = g_strdup (copied->path);
       mill_edit_relocate (part, mill_document_get_graph (self->document)->path, NULL);

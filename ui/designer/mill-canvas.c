@@ -326,9 +326,11 @@ void
 mill_canvas_select (MillCanvas *self, MillItem *item)
 {
   for (guint i = 0; i < self->steps->len; i++)
-    mark (self->steps->pdata[i], self->steps->pdata[i] == item);
+    mark (self->steps->pdata[i], FALSE);
   for (guint i = 0; i < self->hops->len; i++)
-    mark (self->hops->pdata[i], self->hops->pdata[i] == item);
+    mark (self->hops->pdata[i], FALSE);
+  if (item != NULL)
+    mark (item, TRUE);
   give_keyboard (self, item);
 }
 
