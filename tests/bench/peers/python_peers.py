@@ -59,9 +59,12 @@ def polars_avro(source):
 
 @cache
 def frame_of(source):
-    from polars import Categorical, Enum, String, col, read_avro
+    """Polars writes neither enums nor time zones."""
+    from polars import Categorical, Datetime, Enum, String, col, read_avro
 
-    return read_avro(source).with_columns(col(Categorical, Enum).cast(String))
+    return read_avro(source).with_columns(
+        col(Categorical, Enum).cast(String), col(Datetime).dt.replace_time_zone(None)
+    )
 
 
 def polars(source):
