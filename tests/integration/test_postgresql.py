@@ -101,3 +101,10 @@ def test_exact_types(url, tmp_path):
         [case[3] for case in cases],
         ["-"] * len(cases),
     ]
+
+
+def test_the_driver_drops_nanoseconds(url, tmp_path):
+    schema = record(t=logical("long", "timestamp-nanos"))
+    load_orders(url, tmp_path, container(schema, [{"t": 1999}]))
+
+    assert query(url, "SELECT t FROM orders") == ["1970-01-01 00:00:00.000001+00"]
