@@ -367,10 +367,10 @@ check_outcome (Case *c)
     {
       const Path *path = &c->columns[i];
       const Kind kind = has_step (path, STEP_COLLECT) ? KIND_ARRAY : path->type->kind;
-      const MillStorage storage
-          = kind_get_storage (c->is_flat && kind >= KIND_ARRAY ? KIND_STRING : kind);
 
-      if (path->gives == GIVES_VALUE && !path->is_mixed && first->columns[i]->storage != storage)
+      if (path->gives == GIVES_VALUE && !path->is_mixed
+          && first->columns[i]->storage
+                 != kind_get_storage (c->is_flat && kind >= KIND_ARRAY ? KIND_STRING : kind))
         fail (c, "wrong storage", path->text);
     }
 

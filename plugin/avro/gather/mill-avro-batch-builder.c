@@ -5,6 +5,9 @@
 
 #define MAX_KEPT_BATCHES 12
 
+/* The room that the gather asks for beyond a column's text. It is never written, so it is cheap. */
+#define TEXT_AHEAD_BYTES (64 * MILL_AVRO_SELECTION_ROWS)
+
 static void
 clear_reject (gpointer reject)
 {
@@ -70,7 +73,9 @@ reserve_like (MillColumn *column, const MillColumn *like)
                        like->validity.size_bytes + like->validity.size_bytes / 64 + 8);
   mill_buffer_reserve (&column->values, like->values.size_bytes + like->values.size_bytes / 64);
   if (like->data.size_bytes > 0)
-    mill_buffer_reserve (&column->data, like->data.size_bytes + like->data.size_bytes / 64);
+    mill_buffer_reserve (&column->data, like->data.size_bytes
+                                            + MIN (like->data.size_bytes, TEXT_AHEAD_BYTES)
+                                            + like->data.size_bytes / 64);
   for (guint i = 0; i < column->n_children; i++)
     reserve_like (column->children[i], like->children[i]);
 }

@@ -148,10 +148,9 @@ def fastavro(source):
 
 
 def rowmill(source):
-    from pyarrow import table
     from rowmill import read
 
-    return [table(read(str(source), threads=int(THREADS)))]
+    return [read(str(source), threads=int(THREADS)).to_arrow()]
 
 
 def pyarrow(source):
