@@ -145,7 +145,7 @@ mill_basic_find_text_field (const MillLayout *layout,
 {
   g_autofree MillMember *member = mill_member_find (layout, name, error);
 
-  if (member != NULL && member->field->type == MILL_ROW_STRING)
+  if (member != NULL && mill_member_get_column_type (member) == MILL_ROW_STRING)
     return g_steal_pointer (&member);
   if (member != NULL)
     mill_fail (error, _ ("the field must be a String"));
@@ -156,12 +156,11 @@ mill_basic_find_text_field (const MillLayout *layout,
 char *
 mill_basic_dup_text (const MillBatch *batch, const MillMember *member, gsize row)
 {
-  g_autoptr (MillColumn) column = member != NULL ? mill_member_ref_column (member, batch) : NULL;
   gsize size_bytes = 0;
   const void *text = "";
 
-  if (column != NULL)
-    text = mill_column_get_bytes (column, row, &size_bytes);
+  if (member != NULL)
+    text = mill_column_get_bytes (mill_member_get_column (member, batch), row, &size_bytes);
   return g_strndup (text, size_bytes);
 }
 

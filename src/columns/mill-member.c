@@ -133,10 +133,8 @@ new_branch_names (const MillField *field, const MillColumn *column)
 MillColumn *
 mill_member_ref_column (const MillMember *member, const MillBatch *batch)
 {
-  MillColumn *column = batch->columns[member->indexes[0]];
+  MillColumn *column = mill_member_get_column (member, batch);
 
-  for (guint i = 1; i < member->depth; i++)
-    column = column->children[member->indexes[i]];
   return member->branches != NULL ? new_branch_names (member->branches, column)
                                   : mill_column_ref (column);
 }

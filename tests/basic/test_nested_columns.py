@@ -5,7 +5,7 @@ import io
 import json
 
 import pytest
-from avro_bytes import Branch, array, block, container, header, long, record
+from avro_bytes import Branch, array, block, container, encode, header, long, record
 from flows import preview, rejects
 from support import rowmill, step, transformation
 
@@ -181,3 +181,39 @@ def test_a_list_whose_text_is_far_longer_than_its_column(tmp_path, to):
     line = f'{{"v":{cell}}}' if to == "jsonl" else '"' + cell.replace('"', '""') + '"'
     is_right = out == (line + "\n") * 2
     assert is_right
+
+
+def test_avro_input_decodes_a_member_by_another_and_looks_up_a_third(tmp_path):
+    inner = record(m={"type": "map", "values": "int"})
+    envelope = named("Envelope", body="bytes", schema="string", key="string")
+    body = encode(inner, {"m": {"a": 1, "b": 2}})
+    rows = [{"e": {"body": body, "schema": json.dumps(inner), "key": "b"}}, {"e": None}]
+    (tmp_path / "in.avro").write_bytes(container(record(e=["null", envelope]), rows))
+    read = step("Read", "avro-input", source=["in.avro"])
+    decode = step(
+        "Decode",
+        "avro-input",
+        format="binary-datum",
+        source_field="e.body",
+        schema_field="e.schema",
+        schema_field_holds="text",
+        lookups=[{"name": "e.key", "variable": "KEY"}],
+        fields=[{"path": "m[${KEY}]", "name": "found"}],
+    )
+
+    assert [row["found"] for row in preview(tmp_path, read, decode).rows] == [2, None]
+
+
+@pytest.mark.parametrize("selects", [False, True])
+def test_avro_output_takes_members_of_a_record_that_may_be_null(tmp_path, read, selects):
+    names = [{"name": "ship.city"}, {"name": "either.@type"}, {"name": "either.int"}]
+    paths = [{**line, "path": path} for line, path in zip(names, "abc", strict=True)]
+    write = step("Write", "avro-output", file="out.avro", fields=paths)
+    steps = [read, select(fields=names), write] if selects else [read, write]
+
+    rowmill("run", transformation(tmp_path / "job.json", *steps))
+    assert rowmill("read", tmp_path / "out.avro", "--to", "jsonl").rows == [
+        {"a": "Oslo", "b": "int", "c": 7},
+        {"a": None, "b": "string", "c": None},
+        {"a": "Lund", "b": "int", "c": 8},
+    ]

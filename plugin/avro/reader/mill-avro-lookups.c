@@ -4,11 +4,14 @@
 
 #include "mill-avro-lookups.h"
 #include "mill-error.h"
+#include "mill-member.h"
 #include "mill-printer.h"
 
 typedef struct
 {
-  guint column;
+  MillMember *member;
+  /* Its values in the batch whose operands are being made. */
+  MillColumn *column;
   /* Stands in for a null. NULL if nothing does. */
   const char *fallback;
   MillPrinter *printer;
@@ -23,6 +26,7 @@ struct _MillAvroLookups
 static void
 clear_lookup (gpointer lookup)
 {
+  g_free (((Lookup *) lookup)->member);
   mill_printer_free (((Lookup *) lookup)->printer);
 }
 
@@ -48,12 +52,11 @@ add_line (MillAvroLookups *lookups,
       return FALSE;
     }
 
-  const int column = mill_layout_find (input, name, error);
-  Lookup lookup = { (guint) column, *fallback ? fallback : NULL };
-  if (column < 0
-      || !(lookup.printer
-           = mill_printer_new (mill_layout_get_field (input, lookup.column), zone, error)))
+  g_autofree MillMember *member = mill_member_find (input, name, error);
+  Lookup lookup = { .fallback = *fallback ? fallback : NULL };
+  if (!member || !(lookup.printer = mill_printer_new (member->field, zone, error)))
     return FALSE;
+  lookup.member = g_steal_pointer (&member);
 
   /* Users also write the variable as they do in a path. */
   const gboolean has_braces = g_str_has_prefix (variable, "${") && g_str_has_suffix (variable, "}");
@@ -111,16 +114,12 @@ find_lookup (const MillAvroLookups *lookups, const char *variable)
 
 /* Returns FALSE if a lookup is null and has no default. */
 static gboolean
-append_key (const MillAvroLookups *lookups,
-            char **parts,
-            const MillBatch *input,
-            gsize row,
-            MillBuffer *out)
+append_key (const MillAvroLookups *lookups, char **parts, gsize row, MillBuffer *out)
 {
   for (mill_buffer_append_text (out, *parts++); *parts; parts += 2)
     {
       const Lookup *lookup = find_lookup (lookups, parts[0]);
-      const MillColumn *column = input->columns[lookup->column];
+      const MillColumn *column = lookup->column;
 
       if (!mill_column_is_null (column, row))
         mill_printer_append (lookup->printer, column, row, out);
@@ -145,7 +144,7 @@ has_nulls (const MillColumn *column)
 static MillColumn *
 new_operand (const MillAvroLookups *lookups, char **parts, const MillBatch *input)
 {
-  MillColumn *first = input->columns[find_lookup (lookups, parts[1])->column];
+  MillColumn *first = find_lookup (lookups, parts[1])->column;
   g_auto (MillBuffer) key = { 0 };
 
   if (!*parts[0] && !*parts[2] && !parts[3] && first->storage == MILL_STORAGE_UTF8
@@ -156,7 +155,7 @@ new_operand (const MillAvroLookups *lookups, char **parts, const MillBatch *inpu
   for (gsize row = 0; row < input->n_rows; row++)
     {
       key.size_bytes = 0;
-      if (append_key (lookups, parts, input, row, &key))
+      if (append_key (lookups, parts, row, &key))
         mill_column_append_bytes (operand, key.data, key.size_bytes);
       else
         mill_column_append_nulls (operand, 1);
@@ -171,6 +170,15 @@ mill_avro_lookups_new_operands (MillAvroLookups *lookups,
 {
   if (projection->operands->len == 0)
     return NULL;
+
+  g_autoptr (GPtrArray) columns
+      = g_ptr_array_new_with_free_func ((GDestroyNotify) mill_column_unref);
+  for (guint i = 0; i < lookups->lookups->len; i++)
+    {
+      Lookup *lookup = &g_array_index (lookups->lookups, Lookup, i);
+
+      g_ptr_array_add (columns, lookup->column = mill_member_ref_column (lookup->member, input));
+    }
 
   GPtrArray *operands = g_ptr_array_new_with_free_func ((GDestroyNotify) mill_column_unref);
   for (guint i = 0; i < projection->operands->len; i++)

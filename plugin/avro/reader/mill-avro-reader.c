@@ -82,7 +82,8 @@ mill_avro_reader_free (MillAvroReader *reader)
 static inline gboolean
 has_no_data (const MillAvroSource *source, const MillBatch *batch, guint32 row)
 {
-  return source->data_column >= 0 && mill_column_is_null (batch->columns[source->data_column], row);
+  return source->data_column
+         && mill_column_is_null (mill_member_get_column (source->data_column, batch), row);
 }
 
 /* The versions of the registry's subject, where that has a say. */
@@ -91,7 +92,7 @@ list_subject (MillAvroReader *reader, MillAvroSchemaSet *set, GError **error)
 {
   const MillAvroSource *source = reader->source;
 
-  return !source->by_id || source->schema || source->schema_column >= 0
+  return !source->by_id || source->schema || source->schema_column
          || mill_avro_schema_by_id_list_subject (source->by_id, set, error);
 }
 
@@ -120,7 +121,7 @@ list_schemas_of_row (MillAvroReader *reader,
 
   if (has_no_data (source, batch, row))
     return TRUE;
-  if (source->schema_column < 0)
+  if (!source->schema_column)
     return source->funcs->list_schemas (source, &rows, set, error);
 
   MillAvroSchema *schema = mill_avro_source_get_row_schema (source, batch, row, &failure);
@@ -150,7 +151,7 @@ may_keep_encoding (const MillAvroReader *reader)
       = reader->source->schema
         && (mill_avro_options_reads_containers (options) || options->framing);
 
-  return options->keep_encoding && !is_resolved && reader->source->data_column < 0
+  return options->keep_encoding && !is_resolved && !reader->source->data_column
          && !reader->output->where && !options->source_info && !options->replace_invalid_utf8
          && options->max_field_length == 0 && !options->layout.on_missing_field
          && !options->layout.on_extra_field;
@@ -171,7 +172,7 @@ fix_columns (MillAvroReader *reader, gboolean may_change, GError **error)
   if (!mill_avro_output_layout_fix (output, may_change, reader->decoding.layout, error))
     return FALSE;
   if (is_faithful)
-    mill_avro_note_provenance (output, reader->source->data_column >= 0);
+    mill_avro_note_provenance (output, reader->source->data_column != NULL);
   return TRUE;
 }
 
@@ -204,7 +205,7 @@ fix_layout (MillAvroReader *reader, GError **error)
   reader->decoding.type_sources = reader->output->type_sources;
   source->plans = reader->plans
       = mill_avro_plan_cache_new (reader->output, mill_step_get_n_threads (reader->step),
-                                  source->by_id && source->schema_column < 0);
+                                  source->by_id && !source->schema_column);
   source->scheduler = reader->scheduler = mill_avro_scheduler_new (
       reader->step, &reader->decoding, (gsize) options->max_block_size, reader->cancellable);
   return mill_step_set_layout (reader->step, layout, error);
@@ -311,7 +312,7 @@ read_rows (MillAvroReader *reader,
       rows.end++;
       if (has_no_data (source, batch, rows.first))
         ok = add_null (reader, &rows, error);
-      else if (source->schema_column >= 0)
+      else if (source->schema_column)
         ok = read_with_row_schema (reader, rows, error);
       else
         {
@@ -332,7 +333,7 @@ read_batch (MillAvroReader *reader, MillBatch *batch, const GArray *refusals, GE
   const MillAvroRows all = { batch, .n_before = reader->n_rows_read };
   guint32 row = 0, n_rows = (guint32) batch->n_rows;
 
-  if (reader->options->reads_files_once && source->data_column < 0)
+  if (reader->options->reads_files_once && !source->data_column)
     n_rows = reader->n_rows_read == 0;
   if (source->by_id)
     mill_avro_schema_by_id_forget_unknown (source->by_id);

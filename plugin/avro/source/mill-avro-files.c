@@ -46,7 +46,7 @@ dup_deciding_files (MillAvroSource *source, GError **error)
 static MillSource *
 open_cell (const MillAvroSource *source, const MillAvroRows *rows, guint32 row)
 {
-  MillColumn *column = rows->batch->columns[source->data_column];
+  MillColumn *column = mill_member_get_column (source->data_column, rows->batch);
   gsize size_bytes;
   const guint8 *data = mill_column_get_bytes (column, row, &size_bytes);
   g_autoptr (GBytes) bytes = g_bytes_new_with_free_func (
@@ -102,7 +102,7 @@ for_each_file_of_row (MillAvroSource *source,
 {
   MillAvroFile file = { .location = (char *) "", .row = row, .schema = rows->schema };
 
-  if (!rows->batch || source->data_column < 0)
+  if (!rows->batch || !source->data_column)
     return get_files_of_settings (source, error)
            && for_each_listed (source, source->files, &file, func, user_data, error);
   if (!source->has_locations)
@@ -115,7 +115,7 @@ for_each_file_of_row (MillAvroSource *source,
 
   g_autoptr (GError) failure = NULL;
   g_autofree char *location = mill_avro_source_dup_location (
-      source, rows->batch->columns[source->data_column], row, &failure);
+      source, mill_member_get_column (source->data_column, rows->batch), row, &failure);
   g_autoptr (GArray) files
       = location ? list_files (source, (char *[]){ location, NULL }, &failure) : NULL;
 

@@ -28,9 +28,11 @@ find_message (const MillAvroSource *source,
               GError **error)
 {
   const MillAvroFraming framing = source->options->framing;
-  const MillColumn *ids = source->id_column >= 0 ? batch->columns[source->id_column] : NULL;
+  const MillColumn *ids
+      = source->id_column ? mill_member_get_column (source->id_column, batch) : NULL;
   gsize n;
-  const guint8 *bytes = mill_column_get_bytes (batch->columns[source->data_column], row, &n);
+  const guint8 *bytes
+      = mill_column_get_bytes (mill_member_get_column (source->data_column, batch), row, &n);
 
   *message = (Message){ .data = bytes, .size_bytes = n };
   if (!framing)
@@ -99,7 +101,7 @@ find_run_end (const MillAvroSource *source,
               guint32 row,
               const MillAvroId *id)
 {
-  const MillColumn *column = rows->batch->columns[source->data_column];
+  const MillColumn *column = mill_member_get_column (source->data_column, rows->batch);
   const MillAvroFraming framing = source->options->framing;
   const gsize max_bytes = (gsize) source->options->max_block_size;
   gsize size_bytes;
@@ -171,11 +173,12 @@ read_run (MillAvroSource *source, const MillAvroRows *rows, guint32 *row, GError
 
   if (writer->lacks_length || options->format == MILL_AVRO_FORMAT_JSON_DATUM)
     return add_converted (source, rows, &message, writer, &piece, error);
-  if (source->id_column < 0)
+  if (!source->id_column)
     *row = find_run_end (source, rows, first, &message.id);
-  return mill_avro_scheduler_add_messages (source->scheduler, options->source_field,
-                                           rows->batch->columns[source->data_column], &piece,
-                                           *row - first, message.frame_bytes, error);
+  return mill_avro_scheduler_add_messages (
+      source->scheduler, options->source_field,
+      mill_member_get_column (source->data_column, rows->batch), &piece, *row - first,
+      message.frame_bytes, error);
 }
 
 static gboolean

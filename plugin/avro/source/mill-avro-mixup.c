@@ -30,12 +30,13 @@ judge_value (const guint8 *bytes, gsize size_bytes)
 }
 
 static Appearance
-judge_column (const MillBatch *batch, int column)
+judge_column (const MillBatch *batch, const MillMember *column)
 {
-  for (gsize row = 0; column >= 0 && row < batch->n_rows; row++)
+  for (gsize row = 0; column && row < batch->n_rows; row++)
     {
       gsize size_bytes;
-      const guint8 *bytes = mill_column_get_bytes (batch->columns[column], row, &size_bytes);
+      const guint8 *bytes
+          = mill_column_get_bytes (mill_member_get_column (column, batch), row, &size_bytes);
 
       if (size_bytes > 0)
         return judge_value (bytes, size_bytes);

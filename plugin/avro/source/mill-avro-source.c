@@ -15,15 +15,14 @@ static gboolean
 find_column (const MillLayout *input,
              const char *setting,
              const char *name,
-             int *column,
+             MillMember **column,
              GError **error)
 {
-  *column = -1;
   if (!*name || !input)
     return TRUE;
-  if ((*column = mill_layout_find (input, name, error)) >= 0)
+  if ((*column = mill_member_find (input, name, error)))
     {
-      const MillRowType type = mill_layout_get_field (input, (guint) *column)->type;
+      const MillRowType type = mill_member_get_column_type (*column);
       g_autofree char *quoted = mill_message_quote (name, -1);
 
       if (type == MILL_ROW_STRING || type == MILL_ROW_BINARY)
@@ -90,13 +89,12 @@ mill_avro_source_new (const MillAvroOptions *options,
     return NULL;
 
   source->has_locations = options->source_field_holds == MILL_AVRO_FIELD_HAS_LOCATION;
-  if (options->source_field_holds == MILL_AVRO_FIELD_AUTO && source->data_column >= 0
+  if (options->source_field_holds == MILL_AVRO_FIELD_AUTO && source->data_column
       && mill_avro_options_reads_containers (options))
-    source->has_locations
-        = mill_layout_get_field (input, (guint) source->data_column)->type == MILL_ROW_STRING;
+    source->has_locations = source->data_column->field->type == MILL_ROW_STRING;
   if (mill_avro_options_reads_containers (options))
     source->funcs = &mill_avro_container_source;
-  else if (source->data_column >= 0 && !source->has_locations)
+  else if (source->data_column && !source->has_locations)
     source->funcs = &mill_avro_message_source;
   else
     source->funcs = &mill_avro_datum_source;
@@ -118,6 +116,9 @@ mill_avro_source_free (MillAvroSource *source)
   mill_avro_json_encoder_clear (&source->json);
   g_hash_table_unref (source->kept_open);
   g_clear_pointer (&source->files, g_array_unref);
+  g_free (source->data_column);
+  g_free (source->schema_column);
+  g_free (source->id_column);
   g_free (source->partition);
   g_free (source->listed_keys);
   g_clear_pointer (&source->by_id, mill_avro_schema_by_id_free);
@@ -135,8 +136,8 @@ mill_avro_source_has_given_schemas (const MillAvroSource *source)
 gboolean
 mill_avro_source_has_schemas_in_rows (const MillAvroSource *source)
 {
-  return source->schema_column >= 0
-         || (source->data_column >= 0 && !mill_avro_source_has_given_schemas (source));
+  return source->schema_column != NULL
+         || (source->data_column && !mill_avro_source_has_given_schemas (source));
 }
 
 gboolean
@@ -179,7 +180,7 @@ mill_avro_source_get_row_schema (MillAvroSource *source,
                                  guint32 row,
                                  GError **error)
 {
-  const MillColumn *column = batch->columns[source->schema_column];
+  const MillColumn *column = mill_member_get_column (source->schema_column, batch);
   MillAvroSchema *fallback = source->schema, *schema = NULL;
   gsize size_bytes;
   const char *text = (const char *) mill_column_get_bytes (column, row, &size_bytes);
@@ -227,7 +228,7 @@ static gboolean
 is_skippable (const MillAvroSource *source, const GError *failure)
 {
   if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_NOT_FOUND))
-    return source->data_column >= 0 || source->schema_column >= 0;
+    return source->data_column || source->schema_column;
   if (g_error_matches (failure, MILL_ERROR, MILL_ERROR_SETTINGS))
     return mill_avro_source_has_schemas_in_rows (source) && mill_step_has_error_hop (source->step);
   return g_error_matches (failure, MILL_ERROR, MILL_ERROR_DATA);

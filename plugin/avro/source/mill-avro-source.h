@@ -4,6 +4,7 @@
 #include "mill-avro-plan-cache.h"
 #include "mill-avro-scheduler.h"
 #include "mill-avro-schema-by-id.h"
+#include "mill-member.h"
 
 G_BEGIN_DECLS
 
@@ -60,10 +61,10 @@ struct _MillAvroSource
   const MillAvroOptions *options;
   MillStep *step;
   GCancellable *cancellable;
-  /* The incoming columns that the options name, or -1. */
-  int data_column;
-  int schema_column;
-  int id_column;
+  /* The incoming columns that the options name, or NULL. */
+  MillMember *data_column;
+  MillMember *schema_column;
+  MillMember *id_column;
   /* The data column has locations, and not the data itself. */
   gboolean has_locations;
   MillAvroSchemaCache *schema_cache;

@@ -7,6 +7,7 @@
 #include "mill-convert.h"
 #include "mill-fail.h"
 #include "mill-limits.h"
+#include "mill-member.h"
 #include "mill-message.h"
 
 const MillSetting mill_avro_output_field_columns[] = {
@@ -69,21 +70,22 @@ read_line (MillAvroOutputFields *fields,
            GTimeZone *zone,
            GError **error)
 {
-  const int source = mill_layout_find (input, mill_table_get (table, line, "name"), error);
+  MillMember *member = mill_member_find (input, mill_table_get (table, line, "name"), error);
   const char *path = mill_table_get (table, line, "path");
   const char *type = mill_table_get (table, line, "type");
   const char *filler = mill_table_get (table, line, "if-null");
 
-  if (source < 0)
+  if (!member)
     return FALSE;
+  g_ptr_array_add (fields->members, member);
 
-  const MillField *field = mill_layout_get_field (input, (guint) source);
+  const MillField *field = member->field;
+  g_autofree char *name = mill_member_dup_name (member, input);
   MillField *renamed = mill_field_copy (field);
 
-  path = *path ? path : field->name;
+  path = *path ? path : name;
   mill_field_set_name (renamed, path);
   mill_layout_add (fields->layout, renamed);
-  fields->sources[line] = (guint) source;
   fields->requests[line] = (MillAvroFieldRequest){
     .field = mill_layout_get_field (fields->layout, line),
     .type = *type ? type : NULL,
@@ -111,14 +113,11 @@ mill_avro_output_fields_new (const MillTable *table,
 
   fields->layout = n_lines > 0 ? mill_layout_new () : mill_layout_copy (input);
   fields->requests = g_new0 (MillAvroFieldRequest, n_columns);
-  fields->sources = g_new (guint, n_columns);
+  fields->members = g_ptr_array_new_with_free_func (g_free);
   fields->fillers = g_ptr_array_new_with_free_func (free_filler);
   g_ptr_array_set_size (fields->fillers, (int) n_columns);
   for (guint i = 0; n_lines == 0 && i < n_columns; i++)
-    {
-      fields->sources[i] = i;
-      fields->requests[i].field = mill_layout_get_field (fields->layout, i);
-    }
+    fields->requests[i].field = mill_layout_get_field (fields->layout, i);
 
   for (guint i = 0; i < n_lines; i++)
     if (!read_line (fields, table, i, input, zone, error)
@@ -141,9 +140,18 @@ mill_avro_output_fields_free (MillAvroOutputFields *fields)
 {
   mill_layout_unref (fields->layout);
   g_free (fields->requests);
-  g_free (fields->sources);
+  g_ptr_array_unref (fields->members);
   g_ptr_array_unref (fields->fillers);
   g_free (fields);
+}
+
+char *
+mill_avro_output_fields_dup_source_name (const MillAvroOutputFields *fields,
+                                         const MillLayout *input,
+                                         guint index)
+{
+  return fields->members->len > 0 ? mill_member_dup_name (fields->members->pdata[index], input)
+                                  : g_strdup (mill_layout_get_field (input, index)->name);
 }
 
 MillBatch *
@@ -154,7 +162,9 @@ mill_avro_output_fields_select (const MillAvroOutputFields *fields, const MillBa
   batch->n_rows = input->n_rows;
   for (guint i = 0; i < batch->n_columns; i++)
     {
-      MillColumn *source = input->columns[fields->sources[i]];
+      g_autoptr (MillColumn) source
+          = fields->members->len > 0 ? mill_member_ref_column (fields->members->pdata[i], input)
+                                     : mill_column_ref (input->columns[i]);
       const MillColumn *filler = fields->fillers->pdata[i];
 
       if (!filler)

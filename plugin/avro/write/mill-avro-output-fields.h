@@ -17,7 +17,8 @@ typedef struct
   MillAvroFieldRequest *requests;
 
   /*< private >*/
-  guint *sources;
+  /* The MillMember of each line of the table. */
+  GPtrArray *members;
   /* For each, NULL or a column of the one value that replaces its nulls. */
   GPtrArray *fillers;
 } MillAvroOutputFields;
@@ -34,12 +35,10 @@ void mill_avro_output_fields_free (MillAvroOutputFields *fields);
 MillBatch *mill_avro_output_fields_select (const MillAvroOutputFields *fields,
                                            const MillBatch *input);
 
-/* The index in the input of one of the columns. */
-static inline guint
-mill_avro_output_fields_get_source (const MillAvroOutputFields *fields, guint index)
-{
-  return fields->sources[index];
-}
+/* The name that one of the columns has in @input. */
+char *mill_avro_output_fields_dup_source_name (const MillAvroOutputFields *fields,
+                                               const MillLayout *input,
+                                               guint index);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MillAvroOutputFields, mill_avro_output_fields_free)
 

@@ -168,9 +168,8 @@ refuse_row (MillAvroOutput *self,
             const GError *fault,
             GError **error)
 {
-  const char *name = mill_layout_get_field (
-                         batch->layout, mill_avro_output_fields_get_source (self->fields, column))
-                         ->name;
+  g_autofree char *name
+      = mill_avro_output_fields_dup_source_name (self->fields, batch->layout, column);
   g_autofree char *escaped = mill_message_escape (name, -1);
 
   if (mill_step_has_error_hop (MILL_STEP (self)))
