@@ -7,15 +7,29 @@
 #include "mill-fail.h"
 #include "mill-limits.h"
 
-/* PDI expands a value's own variables, to about this depth. */
-#define PDI_MAX_DEPTH 50
+/* For values whose own variables are expanded. PDI goes about as deep. */
+#define MAX_DEPTH 50
 
 /* Values that each hold two variables would otherwise take 2^50 steps. */
-#define PDI_MAX_LOOKUPS 100000
+#define MAX_LOOKUPS 100000
+
+/* Where a dialect departs from plain `${NAME}`. */
+typedef struct
+{
+  /* `%%NAME%%` and `$[0D,0A]`. */
+  gboolean has_other_forms;
+  gboolean expands_values;
+  /* An unknown variable stays as text, and is no error. */
+  gboolean keeps_unknown;
+  /* A parameter that is given an empty value takes its default, and with none is empty. */
+  gboolean takes_empty_as_unset;
+  /* The variable that holds the step's name, or NULL. */
+  const char *step_variable;
+} Dialect;
 
 struct _MillVariables
 {
-  const MillTransformation *graph;
+  Dialect dialect;
   GHashTable *given;
   GHashTable *defaults;
 
@@ -83,7 +97,6 @@ mill_variables_new (const MillTransformation *graph)
 {
   MillVariables *variables = g_new0 (MillVariables, 1);
 
-  variables->graph = graph;
   variables->given = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   variables->defaults = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   variables->used = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -91,7 +104,10 @@ mill_variables_new (const MillTransformation *graph)
   g_mutex_init (&variables->lock);
 
   if (graph->has_pdi_variables)
-    add_pdi_internals (variables->defaults, graph);
+    {
+      variables->dialect = (Dialect){ TRUE, TRUE, TRUE, TRUE, "Internal.Step.Name" };
+      add_pdi_internals (variables->defaults, graph);
+    }
   for (guint i = 0; i < graph->parameters->len; i++)
     {
       const MillParameter *parameter = graph->parameters->pdata[i];
@@ -121,22 +137,21 @@ mill_variables_set (MillVariables *variables, const char *name, const char *valu
 static const char *
 look_up (MillVariables *variables, const char *step, const char *name)
 {
-  const gboolean is_pdi = variables->graph->has_pdi_variables;
-  const gboolean is_declared = g_hash_table_contains (variables->defaults, name);
+  const gboolean is_optional = variables->dialect.takes_empty_as_unset
+                               && g_hash_table_contains (variables->defaults, name);
   const char *value = g_hash_table_lookup (variables->given, name);
 
   g_mutex_lock (&variables->lock);
   g_hash_table_add (variables->used, g_strdup (name));
   g_mutex_unlock (&variables->lock);
 
-  if (is_pdi && g_str_equal (name, "Internal.Step.Name"))
+  if (g_strcmp0 (name, variables->dialect.step_variable) == 0)
     return step;
-  /* In PDI a parameter that is given no value or an empty one takes its default, or is empty. */
-  if (!value || (is_pdi && is_declared && !*value))
+  if (!value || (is_optional && !*value))
     value = g_hash_table_lookup (variables->defaults, name);
   if (!value)
     value = g_getenv (name);
-  return !value && is_pdi && is_declared ? "" : value;
+  return !value && is_optional ? "" : value;
 }
 
 static gboolean
@@ -192,7 +207,7 @@ substitute (Expansion *expansion,
             const char *close,
             GError **error)
 {
-  const gboolean is_pdi = expansion->variables->graph->has_pdi_variables;
+  const Dialect *dialect = &expansion->variables->dialect;
   g_autoptr (GString) out = g_string_new (NULL);
   const char *start, *end;
 
@@ -207,14 +222,14 @@ substitute (Expansion *expansion,
 
       const UrlPlace place = find_url_place (out, text);
 
-      if (!value && !is_pdi)
+      if (!value && !dialect->keeps_unknown)
         {
           fail_undefined (expansion->variables, name, error);
           return NULL;
         }
-      if (value && is_pdi)
+      if (value && dialect->expands_values)
         {
-          if (++expansion->depth > PDI_MAX_DEPTH || ++expansion->n_lookups > PDI_MAX_LOOKUPS
+          if (++expansion->depth > MAX_DEPTH || ++expansion->n_lookups > MAX_LOOKUPS
               || out->len > MILL_LIMIT_TRANSFORMATION_BYTES)
             {
               mill_fail_quoting (
@@ -271,7 +286,7 @@ expand (Expansion *expansion, const char *text, GError **error)
   g_autofree char *first = NULL;
   g_autofree char *second = NULL;
 
-  if (!expansion->variables->graph->has_pdi_variables)
+  if (!expansion->variables->dialect.has_other_forms)
     return substitute (expansion, text, "${", "}", error);
   if (!(first = substitute (expansion, text, "%%", "%%", error))
       || !(second = substitute (expansion, first, "${", "}", error)))
@@ -291,7 +306,7 @@ mill_variables_get (MillVariables *variables, const char *step, const char *name
   const char *value = look_up (variables, step, name);
   g_autofree char *expanded = NULL;
 
-  if (!value || !variables->graph->has_pdi_variables
+  if (!value || !variables->dialect.expands_values
       || !(expanded = mill_variables_expand (variables, step, value, NULL)))
     return value;
   g_mutex_lock (&variables->lock);
