@@ -1,5 +1,6 @@
 import hashlib
 import hmac
+import json
 import re
 from urllib.parse import parse_qsl, quote, unquote
 
@@ -97,6 +98,16 @@ def test_broken_listing_is_fetched_again(web):
     left = web.break_at(100)
     assert [row["key"] for row in read("s3a://b/d/")] == TOP_OF_D
     assert not left
+
+
+def test_a_listing_that_fails_once_is_reported(web):
+    web.put("/b/t/day=7/a.bin", b"\x02")
+    flags = "--format=binary-datum", "--schema-text", json.dumps(record(n="int"))
+    assert rowmill("read", "s3://b/t/", *flags).out == "n,day\n1,7\n"
+
+    answers = [Answer(200, b"<html>welcome</html>")]
+    web.tamper = lambda *_: answers.pop() if answers else None
+    assert "list of files is not whole" in rowmill("read", "s3://b/t/", *flags, status=1).err
 
 
 def signature_of(target, headers, secret):

@@ -240,7 +240,9 @@ void
 mill_avro_files_list_given (MillAvroSource *source, MillAvroSchemaSet *set)
 {
   /* A form asks for the fields of a schema before its source is right. Reading reports that. */
-  g_autoptr (GArray) files = dup_deciding_files (source, NULL);
+  g_clear_error (&source->listing_error);
+
+  g_autoptr (GArray) files = dup_deciding_files (source, &source->listing_error);
   g_autoptr (MillAvroSchemaSet) given = mill_avro_schema_set_new (set->options, set->cancellable);
 
   if (source->schema)
@@ -281,6 +283,11 @@ mill_avro_files_read (MillAvroSource *source,
                       MillAvroReadFileFunc func,
                       GError **error)
 {
+  if (source->listing_error && (!rows->batch || !source->data_column))
+    {
+      g_propagate_error (error, g_error_copy (source->listing_error));
+      return FALSE;
+    }
   return for_each_file (source, rows, read_file, &(Reading){ source, func, !rows->batch }, error);
 }
 

@@ -116,6 +116,7 @@ mill_avro_source_free (MillAvroSource *source)
   mill_avro_json_encoder_clear (&source->json);
   g_hash_table_unref (source->kept_open);
   g_clear_pointer (&source->files, g_array_unref);
+  g_clear_error (&source->listing_error);
   g_free (source->data_column);
   g_free (source->schema_column);
   g_free (source->id_column);

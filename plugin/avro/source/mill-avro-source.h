@@ -83,6 +83,8 @@ struct _MillAvroSource
 
   /* The MillAvroFile of the settings, once they are listed. */
   GArray *files;
+  /* Why the columns were fixed without them. They may lack partitions' keys, so reading fails. */
+  GError *listing_error;
   /* Of the files that are being read: the partition of the current one, and those passed over. */
   char *partition;
   /* The warning of some schema has been given. */
