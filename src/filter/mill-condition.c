@@ -4,10 +4,12 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "mill-calendar.h"
 #include "mill-compare.h"
 #include "mill-convert.h"
 #include "mill-fail.h"
 #include "mill-pattern.h"
+#include "mill-storage.h"
 
 #define MICROS_PER_DAY G_TIME_SPAN_DAY
 
@@ -17,6 +19,8 @@ typedef struct
   int index;
   /* To the field in which the operands are compared. NULL if it is stored so already. */
   MillConverter *converter;
+  /* A Timestamp that is compared as a DECIMAL128 of nanoseconds. */
+  gboolean is_widened;
   MillColumn *constants;
 } Operand;
 
@@ -93,14 +97,8 @@ new_wider_field (const MillField *field)
       return mill_field_new_typed (field->name, MILL_ROW_BIG_NUMBER, field->mask, NULL);
     case MILL_STORAGE_FLOAT32:
     case MILL_STORAGE_TIME32_MILLIS:
-    case MILL_STORAGE_TIMESTAMP_MILLIS:
-    case MILL_STORAGE_TIMESTAMP_MICROS:
       wider = mill_field_copy (field);
       wider->storage++;
-      return wider;
-    case MILL_STORAGE_TIMESTAMP_NANOS:
-      wider = mill_field_copy (field);
-      wider->storage = MILL_STORAGE_TIMESTAMP_MICROS;
       return wider;
     default:
       return NULL;
@@ -126,6 +124,24 @@ prepare_operand (Operand *operand,
   return operand->converter != NULL;
 }
 
+/* Appends the timestamps of @from to a DECIMAL128 column, as nanoseconds. */
+static void
+append_nanos (MillColumn *to, const MillColumn *from)
+{
+  const gint64 per_tick = mill_get_ticks_per_second (9)
+                          / mill_get_ticks_per_second (mill_storages[from->storage].n_places);
+  guint8 *values = mill_column_reserve (to, from->n_rows);
+
+  for (gsize row = 0; row < from->n_rows; row++)
+    {
+      __extension__ const __int128 nanos
+          = (__int128) mill_column_get_integer (from, row) * per_tick;
+
+      memcpy (values + row * sizeof nanos, &nanos, sizeof nanos);
+    }
+  mill_column_commit (to, from->n_rows, from->validity.data);
+}
+
 static MillColumn *
 convert (const Operand *operand,
          MillColumn *from,
@@ -137,6 +153,11 @@ convert (const Operand *operand,
   g_autoptr (MillColumn) to = NULL;
   g_autofree char *reason = NULL;
 
+  if (operand->is_widened)
+    {
+      append_nanos (to = mill_column_new (storage), from);
+      return g_steal_pointer (&to);
+    }
   if (operand->converter == NULL)
     return mill_column_ref (from);
 
@@ -191,6 +212,29 @@ new_field_for_times_of_day (const MillConditionSpec *spec, GTimeZone *zone)
   return NULL;
 }
 
+/* No unit of a Timestamp holds both the year 9999 and a nanosecond, so each constant is read in one
+ * that holds it. NULL if there is none. */
+static MillColumn *
+read_constants_as_nanos (const MillConditionSpec *spec, const MillField *own, GTimeZone *zone)
+{
+  g_autoptr (MillColumn) nanos = mill_column_new (MILL_STORAGE_DECIMAL128);
+  g_autoptr (MillField) field = mill_field_copy (own);
+
+  for (guint i = 0; i < spec->n_values; i++)
+    {
+      const MillConditionSpec one = { .values = spec->values + i, .n_values = 1 };
+      g_autoptr (MillColumn) value = NULL;
+
+      for (field->storage = MILL_STORAGE_TIMESTAMP_NANOS;
+           value == NULL && field->storage >= MILL_STORAGE_TIMESTAMP_MILLIS; field->storage--)
+        value = read_constants (&one, field, zone, NULL);
+      if (value == NULL)
+        return NULL;
+      append_nanos (nanos, value);
+    }
+  return g_steal_pointer (&nanos);
+}
+
 /* Reads the constants, and returns the field nearest to @own that holds them all. */
 static MillField *
 fit_constants (MillCondition *self,
@@ -205,8 +249,7 @@ fit_constants (MillCondition *self,
     field = new_field_for_times_of_day (spec, zone);
   if (field == NULL)
     field = mill_field_copy (own);
-  /* Two steps lead from milliseconds to nanoseconds. */
-  for (int n_steps = 0; field != NULL && n_steps <= 2; n_steps++)
+  while (field != NULL)
     {
       if ((self->right.constants = read_constants (spec, field, zone, NULL)) != NULL)
         return g_steal_pointer (&field);
@@ -214,6 +257,12 @@ fit_constants (MillCondition *self,
       g_autoptr (MillField) narrower = g_steal_pointer (&field);
 
       field = new_wider_field (narrower);
+    }
+  if (own->type == MILL_ROW_TIMESTAMP
+      && (self->right.constants = read_constants_as_nanos (spec, own, zone)) != NULL)
+    {
+      self->left.is_widened = TRUE;
+      return mill_field_new (own->name, MILL_STORAGE_DECIMAL128);
     }
   self->right.constants = read_constants (spec, own, zone, error);
   return NULL;
@@ -264,7 +313,9 @@ prepare_operands (MillCondition *self,
                   GError **error)
 {
   const MillField *nested = right != NULL && mill_storage_is_nested (right->storage) ? right : left;
-  g_autoptr (MillField) own = self->test >= MILL_TEST_CONTAINS
+  /* As for `=`, it is the bytes that count, and not their base64. */
+  const gboolean matches_bytes = self->test == MILL_TEST_LIKE && left->type == MILL_ROW_BINARY;
+  g_autoptr (MillField) own = self->test >= MILL_TEST_CONTAINS && !matches_bytes
                                   ? mill_field_new (left->name, MILL_STORAGE_UTF8)
                               : right != NULL ? new_common_field (left, right, self->nulls)
                                               : new_plain_field (left);
@@ -286,7 +337,7 @@ prepare_operands (MillCondition *self,
   self->storage = common->storage;
   return (right != NULL ? prepare_operand (&self->right, right, common, zone, error)
                         : prepare_constants (self, spec, error))
-         && prepare_operand (&self->left, left, common, zone, error);
+         && (self->left.is_widened || prepare_operand (&self->left, left, common, zone, error));
 }
 
 MillCondition *
@@ -418,7 +469,8 @@ test_text (MillCondition *self,
   const MillTest test = self->test;
 
   if (test == MILL_TEST_LIKE)
-    return mill_like_matches (part, part_bytes, text, text_bytes);
+    return mill_like_matches (part, part_bytes, text, text_bytes,
+                              self->storage == MILL_STORAGE_BINARY);
   if (test == MILL_TEST_CONTAINS)
     return memmem (text, text_bytes, part, part_bytes) != NULL;
   if (test != MILL_TEST_MATCHES)

@@ -24,7 +24,11 @@ mill_regex_new (const char *pattern, GError **error)
 
 /* Only the last `%` ever needs to take more, so the time is at most the product of the lengths. */
 gboolean
-mill_like_matches (const char *pattern, gsize pattern_bytes, const char *text, gsize text_bytes)
+mill_like_matches (const char *pattern,
+                   gsize pattern_bytes,
+                   const char *text,
+                   gsize text_bytes,
+                   gboolean is_binary)
 {
   const char *const pattern_end = pattern + pattern_bytes, *const text_end = text + text_bytes;
   const char *after_percent = NULL, *taken_end = NULL;
@@ -44,7 +48,7 @@ mill_like_matches (const char *pattern, gsize pattern_bytes, const char *text, g
       else if (is_left && *pattern == '_')
         {
           pattern++;
-          text = g_utf8_next_char (text);
+          text = is_binary ? text + 1 : g_utf8_next_char (text);
         }
       else if (is_left && pattern[is_escaped] == *text)
         {
@@ -54,7 +58,7 @@ mill_like_matches (const char *pattern, gsize pattern_bytes, const char *text, g
       else if (after_percent)
         {
           pattern = after_percent;
-          text = taken_end = g_utf8_next_char (taken_end);
+          text = taken_end = is_binary ? taken_end + 1 : g_utf8_next_char (taken_end);
         }
       else
         return FALSE;

@@ -4,7 +4,7 @@ import random
 import sqlite3
 
 import pytest
-from avro_bytes import array, container, encode, record
+from avro_bytes import array, container, encode, logical, record
 from support import EXAMPLES, read, rowmill, step, transformation
 
 ORDERS = EXAMPLES / "orders.avro"
@@ -79,6 +79,40 @@ def test_expanded_rows_agree_with_sqlite(tmp_path, threads):
         expected = database.execute(f"select * from r where {where} order by rowid").fetchall()
         assert [tuple(row.values()) for row in read(file, *flags, "--where", where)] == expected
         assert ids(file, where, *flags, "--limit=300") == [row[0] for row in expected[:300]]
+
+
+@pytest.mark.parametrize(
+    ("unit", "where", "expected"),
+    [
+        ("nanos", "at < '9999-12-31'", [0, 1, 2, 3]),
+        ("nanos", "at > '0001-01-01'", [0, 1, 2, 3]),
+        ("nanos", "at between '1970-01-01 00:00:00.000000001' and '9999-12-31'", [2, 3]),
+        ("nanos", "at not in ('9999-12-31', '1970-01-01 00:00:00.000000001')", [0, 1, 3]),
+        ("micros", "at > '1970-01-01 00:00:00.000000999'", [2, 3]),
+        ("millis", "at < '1970-01-01 00:00:00.000001'", [0, 1]),
+        ("millis", "at in ('1970-01-01 00:00:00.001', '1970-01-01 00:00:00.0001', null)", [2]),
+    ],
+)
+def test_a_time_that_the_columns_unit_cannot_hold(tmp_path, unit, where, expected):
+    schema = record(id="int", at=["null", logical("long", f"timestamp-{unit}")])
+    ticks = [-(2**63), 0, 1, 2**63 - 1, None]
+    file = write(tmp_path / "in.avro", schema, *({"id": n, "at": t} for n, t in enumerate(ticks)))
+    assert ids(file, where, "--field=id") == expected
+
+
+@pytest.mark.parametrize(
+    ("where", "expected"),
+    [
+        ("raw = 'ab'", [0]),
+        ("raw like 'ab'", [0]),
+        ("raw like 'YWI%'", []),
+        ("raw like '%b'", [0, 1]),
+        ("raw like '__'", [0, 2]),
+    ],
+)
+def test_bytes_are_tested_as_they_are(tmp_path, where, expected):
+    rows = [{"id": n, "raw": raw} for n, raw in enumerate([b"ab", b"\xf0ab", "é".encode()])]
+    assert ids(write(tmp_path / "in.avro", record(id="int", raw="bytes"), *rows), where) == expected
 
 
 def test_source_info_is_that_of_the_row_that_passed():
