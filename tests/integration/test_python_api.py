@@ -141,6 +141,8 @@ def test_decimals_that_polars_lacks(rowmill):
             "where": "ship.zip > 900",
             "field_error": "null",
         },
+        {"fields": ["id", "city=ship.city"], "where": "city = 'Oslo'"},
+        {"fields": ["id", "coupon=ship.city"], "where": "coupon is not null"},
         {"json_style": "plain"},
         {"fields": ["id", "id", "sku=items[*].sku", "ship", "t:String=total"]},
         {"fields": ["id", {"path": "items[].sku", "indexed-values": "*"}], "drop_empty": True},

@@ -45,8 +45,8 @@ def collect(reader: Reader) -> pl.DataFrame:
 
 
 def _may_decide_rows(line: object, has_where: bool) -> bool:
-    """A line may multiply the rows, or give a path the type by which `where` compares it."""
-    marks = ["*", "${", ":"] if has_where else ["*", "${"]
+    """A line may multiply the rows, or give a path the name or type that `where` knows it by."""
+    marks = ["*", "${", ":", "="] if has_where else ["*", "${"]
     return any(mark in json.dumps(line) for mark in marks)
 
 
