@@ -79,11 +79,6 @@ mill_parquet_layout_new (MillStep *step, const MillLayout *input, GError **error
 {
   g_autoptr (MillLayout) layout = mill_layout_new ();
 
-  if (mill_layout_get_n_fields (input) == 0)
-    {
-      mill_fail (error, _ ("the rows have no fields, and a Parquet file needs one"));
-      return NULL;
-    }
   for (guint i = 0; i < mill_layout_get_n_fields (input); i++)
     {
       g_autoptr (MillField) field = mill_field_copy (mill_layout_get_field (input, i));

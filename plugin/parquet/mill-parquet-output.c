@@ -60,10 +60,20 @@ static const MillStepInfo info = {
 };
 
 static gboolean
+check_fields (const MillLayout *layout, GError **error)
+{
+  return mill_layout_get_n_fields (layout) > 0
+         || mill_fail (error, _ ("the rows have no fields, and a Parquet file needs one"));
+}
+
+static gboolean
 describe (MillStep *step, MillLayout *input, GCancellable *cancellable, GError **error)
 {
   MillParquetOutput *self = MILL_PARQUET_OUTPUT (step);
 
+  /* With no new message a reader may not learn its columns, but then no file is due either. */
+  if (!mill_step_has_checkpoints (step) && !check_fields (input, error))
+    return FALSE;
   self->options.zone = mill_step_get_timezone (step);
   self->options.n_threads = mill_step_get_n_threads (step);
   self->layout = mill_parquet_layout_new (step, input, error);
@@ -78,6 +88,8 @@ open_file (MillOutputStep *base, GCancellable *cancellable, GError **error)
   /* Rows would be acknowledged long before the footer makes them readable. */
   if (mill_step_has_checkpoints (MILL_STEP (self)) && !mill_output_is_file (base->output))
     return mill_fail (error, _ ("with checkpoints, Parquet needs a file and not a stream"));
+  if (mill_layout_get_n_fields (self->layout) == 0)
+    return TRUE;
   self->writer
       = mill_parquet_writer_new (base->output, self->layout, &self->options, cancellable, error);
   return self->writer != NULL;
@@ -86,6 +98,9 @@ open_file (MillOutputStep *base, GCancellable *cancellable, GError **error)
 static MillBatch *
 write_rows (MillOutputStep *base, MillBatch *batch, GCancellable *cancellable, GError **error)
 {
+  if (!check_fields (MILL_PARQUET_OUTPUT (base)->layout, error))
+    return NULL;
+
   g_autoptr (MillBatch) fitted = mill_output_step_fit_to_arrow (base, batch, error);
 
   if (fitted == NULL
