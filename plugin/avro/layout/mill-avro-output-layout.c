@@ -124,16 +124,24 @@ mill_avro_output_layout_needs_schema (const MillAvroOutputLayout *output)
 
 /* @natural is NULL where no schema gives a value. */
 static MillField *
-new_field (const char *name,
+new_field (const MillAvroOutputLayout *output,
+           const char *name,
            MillRowType type,
            const char *mask,
            const MillField *natural,
            gboolean may_change)
 {
-  const gboolean widens = may_change && natural && natural->n_children == 0
+  /* The widest decimal has no fixed scale, which Parquet and Arrow can hold only as text. */
+  const gboolean keeps_scale = may_change && output->schemas->has_subject && natural
+                               && type == natural->type
+                               && mill_storage_is_fixed_decimal (natural->storage);
+  const gboolean widens = may_change && natural && natural->n_children == 0 && !keeps_scale
                           && !mill_storage_counts_nanos (natural->storage);
   MillField *field = mill_field_new_typed (name, type, mask, widens ? NULL : natural);
 
+  if (keeps_scale)
+    field->length = field->storage == MILL_STORAGE_DECIMAL128 ? MILL_DECIMAL128_DIGITS
+                                                              : MILL_DECIMAL256_DIGITS;
   if (widens && type == natural->type && (type == MILL_ROW_TIME || type == MILL_ROW_TIMESTAMP))
     {
       field->scale = natural->scale;
@@ -150,7 +158,7 @@ new_field (const char *name,
     {
       g_autoptr (MillField) child = field->children[i];
 
-      field->children[i] = new_field (child->name, child->type, "", child, TRUE);
+      field->children[i] = new_field (output, child->name, child->type, "", child, TRUE);
     }
   return field;
 }
@@ -238,8 +246,9 @@ add_table_column (MillAvroOutputLayout *output,
       && !(natural && (natural->type == MILL_ROW_DATE || natural->storage == MILL_STORAGE_INT32)))
     type = MILL_ROW_TIMESTAMP;
 
-  g_autoptr (MillField) field = new_field (
-      *name ? name : own_name, type, get_cell (output, column, "format"), natural, may_change);
+  g_autoptr (MillField) field
+      = new_field (output, *name ? name : own_name, type, get_cell (output, column, "format"),
+                   natural, may_change);
   field->is_local |= mill_field_type_is_local (type_name);
   if (!mill_avro_check_conversion (output->options, natural, field,
                                    mill_step_get_timezone (output->step), error))
@@ -278,8 +287,8 @@ add_default_columns (MillAvroOutputLayout *output, gboolean may_change, GError *
       const MillField *natural = get_natural (naturals, i);
 
       mill_layout_add (output->layout,
-                       new_field (entry->name, natural ? natural->type : MILL_ROW_STRING, "",
-                                  natural, may_change));
+                       new_field (output, entry->name, natural ? natural->type : MILL_ROW_STRING,
+                                  "", natural, may_change));
       g_hash_table_insert (output->columns, g_strdup (entry->path), GUINT_TO_POINTER (i + 1));
     }
   return TRUE;

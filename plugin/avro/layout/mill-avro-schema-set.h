@@ -20,6 +20,8 @@ typedef struct
   MillAvroDefaults *defaults;
   /* The metadata of the first container, or NULL. The set owns a reference. */
   GPtrArray *header;
+  /* It has all the versions of a registry's subject. */
+  gboolean has_subject;
 
   /*< private >*/
   GHashTable *texts;

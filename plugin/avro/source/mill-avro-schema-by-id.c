@@ -294,6 +294,7 @@ add_version (const GArray *texts, const MillAvroId *id, gpointer user_data)
 
   if (!schema)
     return;
+  versions->set->has_subject = TRUE;
   mill_avro_schema_set_add (versions->set, schema,
                             g_array_index (texts, MillAvroSchemaText, texts->len - 1).name);
   if (id && !g_hash_table_contains (fetched, id))
