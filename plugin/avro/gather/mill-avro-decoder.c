@@ -465,7 +465,7 @@ static gboolean
 decode_in_parts (MillAvroDecoder *decoder, MillAvroPiece *piece, GError **error)
 {
   MillAvroSegment *segment = &piece->segment;
-  MillAvroScanCursor lane = mill_avro_scan_cursor_new (segment);
+  MillAvroScanCursor cursor = mill_avro_scan_cursor_new (segment);
 
   g_ptr_array_add (decoder->scanned, piece);
   if (segment->n_records - (gint64) (segment->end - segment->start) > MILL_LIMIT_EMPTY_ITEMS
@@ -477,7 +477,7 @@ decode_in_parts (MillAvroDecoder *decoder, MillAvroPiece *piece, GError **error)
 
   while (!segment->is_damaged)
     {
-      const gint64 n_records = mill_avro_scan_part (&decoder->scan, &lane, PART_MARKS_BYTES);
+      const gint64 n_records = mill_avro_scan_part (&decoder->scan, &cursor, PART_MARKS_BYTES);
 
       if (segment->is_damaged)
         break;
@@ -486,7 +486,7 @@ decode_in_parts (MillAvroDecoder *decoder, MillAvroPiece *piece, GError **error)
                                         error)
           || !mill_avro_row_selection_flush (&decoder->selection, error))
         return FALSE;
-      if (lane.n_left == 0)
+      if (cursor.n_left == 0)
         return TRUE;
       decoder->first_record += n_records;
       mill_avro_scan_reset (&decoder->scan);

@@ -39,7 +39,7 @@ G_STATIC_ASSERT (MILL_AVRO_LEAD_BYTES >= MILL_AVRO_PADDING_BYTES);
 typedef struct
 {
   MillAvroScan *scan;
-  MillAvroScanCursor *lanes;
+  MillAvroScanCursor *cursors;
   /* The row that idle lanes mark in a branch. */
   guint32 *spare_row;
   const MillAvroTable *table;
@@ -87,8 +87,8 @@ run_apart (const Context *context,
   for (guint i = 0; i < N_LANES; i++)
     if (HAS_LANE (active, i)
         && (at[i]
-            = mill_avro_scan_step (context->scan, &context->lanes[i], &deeper, at[i], rows[i]))
-               > context->lanes[i].end)
+            = mill_avro_scan_step (context->scan, &context->cursors[i], &deeper, at[i], rows[i]))
+               > context->cursors[i].end)
       return FALSE;
   return TRUE;
 }
@@ -100,7 +100,7 @@ check_lanes (const Context *context, guint active, gsize *at)
   EACH_LANE (i)
   {
     at[i] &= -(gsize) HAS_LANE (active, i);
-    if (G_UNLIKELY (at[i] > context->lanes[i].end))
+    if (G_UNLIKELY (at[i] > context->cursors[i].end))
       return FALSE;
   }
   return TRUE;
@@ -151,7 +151,7 @@ static inline Context
 enter (const Context *outer, const MillAvroOp *op, const MillAvroRoutine *routine, guint active)
 {
   return (Context){ outer->scan,
-                    outer->lanes,
+                    outer->cursors,
                     outer->spare_row,
                     routine->table ? routine->table : outer->table,
                     active,
@@ -188,7 +188,7 @@ pass_items (const Context *outer,
       EACH_LANE (i)
       {
         at[i] &= -(gsize) (n_done < counts[i]);
-        if (G_UNLIKELY (at[i] > context.lanes[i].end))
+        if (G_UNLIKELY (at[i] > context.cursors[i].end))
           return FALSE;
       }
       n_left -= ALL_LANES >> 7;
@@ -245,7 +245,7 @@ pass_short_collections (const Context *context,
   EACH_LANE (i)
   {
     next[i] = at[i] & -(gsize) HAS_LANE (context->active, i);
-    if (G_UNLIKELY (next[i] >= context->lanes[i].end))
+    if (G_UNLIKELY (next[i] >= context->cursors[i].end))
       return FALSE;
     unusual |= base[next[i]] & 0x81;
     counts[i] = base[next[i]] / 2;
@@ -260,7 +260,7 @@ pass_short_collections (const Context *context,
     return FALSE;
 
   EACH_LANE (i)
-  if (G_UNLIKELY (next[i] >= context->lanes[i].end || base[next[i]] != 0))
+  if (G_UNLIKELY (next[i] >= context->cursors[i].end || base[next[i]] != 0))
     return FALSE;
   EACH_LANE (i) at[i] = next[i] + 1;
   return TRUE;
@@ -343,7 +343,7 @@ pass_longer_bytes (const Context *context, const MillAvroOp *op, gsize *at, guin
 
     next[i] = start + ((1 + n_more + length) & there);
     unusual
-        |= (branch & ~(gsize) 2) | (low & 1) | (high & 0x80) | (next[i] > context->lanes[i].end);
+        |= (branch & ~(gsize) 2) | (low & 1) | (high & 0x80) | (next[i] > context->cursors[i].end);
     longest = MAX (longest, length);
     if (is_marked)
       rows[i][op->slot] = (guint32) (start & there);
@@ -378,25 +378,25 @@ pass_compound (const Context *context, const MillAvroOp *op, gsize *at, guint32 
 
       if (!is_collection && has_spare_row)
         return pass_branch (context, op, op->routine, context->active, 0, at, rows);
-      EACH_LANE (i) n_empty[i] = context->lanes[i].n_empty;
+      EACH_LANE (i) n_empty[i] = context->cursors[i].n_empty;
       if (is_collection && pass_short_collections (context, op, at, rows))
         return TRUE;
-      EACH_LANE (i) context->lanes[i].n_empty = n_empty[i];
+      EACH_LANE (i) context->cursors[i].n_empty = n_empty[i];
     }
   return run_apart (context, context->active, op, at, rows);
 }
 
 gboolean
-LOCKSTEP (MillAvroScan *scan, MillAvroScanCursor *lanes, gint64 count)
+LOCKSTEP (MillAvroScan *scan, MillAvroScanCursor *cursors, gint64 count)
 {
   const MillAvroRoutine *const root = scan->plan->root;
   const guint8 *const base = scan->base;
   const gsize stride = root->table->n_slots;
   guint32 spare_row[MAX_SPARE_SLOTS], *rows[N_LANES];
-  const Context context = { scan, lanes, spare_row, root->table, ALL_LANES };
+  const Context context = { scan, cursors, spare_row, root->table, ALL_LANES };
   gsize at[N_LANES];
 
-  EACH_LANE (i) at[i] = lanes[i].at, rows[i] = lanes[i].row;
+  EACH_LANE (i) at[i] = cursors[i].at, rows[i] = cursors[i].row;
   do
     {
       if (!run_routine (&context, base, root->ops, at, rows)
@@ -405,6 +405,6 @@ LOCKSTEP (MillAvroScan *scan, MillAvroScanCursor *lanes, gint64 count)
       EACH_LANE (i) rows[i] += stride;
     }
   while (--count > 0);
-  EACH_LANE (i) lanes[i].at = at[i], lanes[i].row = rows[i];
+  EACH_LANE (i) cursors[i].at = at[i], cursors[i].row = rows[i];
   return TRUE;
 }

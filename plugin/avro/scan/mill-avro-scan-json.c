@@ -48,7 +48,7 @@ find_child (Node *node, const char *key, gsize key_bytes)
 static Node *
 follow (const MillAvroScan *scan, Node *node, const MillAvroPathSegment *steps, guint n_steps)
 {
-  const guint32 row = scan->lane->segment->input_row;
+  const guint32 row = scan->cursor->segment->input_row;
 
   for (const MillAvroPathSegment *step = steps; node && step < steps + n_steps; step++)
     {
@@ -173,7 +173,7 @@ is_blank (const char *text, gsize size_bytes)
 gboolean
 mill_avro_scan_json (MillAvroScan *scan, const MillAvroJsonLevel *level, gsize at, guint32 *row)
 {
-  const guint8 *cursor = scan->base + at, *const end = scan->base + scan->lane->end;
+  const guint8 *cursor = scan->base + at, *const end = scan->base + scan->cursor->end;
   gint64 size_bytes;
 
   if (mill_avro_read_long (&cursor, end, &size_bytes) != MILL_AVRO_WIRE_OK || size_bytes < 0

@@ -89,14 +89,14 @@ needs_slow_path (DeferredChecks checks, const MillAvroOp *op, const guint code)
   SHAPE_CASES (CASE, MILL_AVRO_SHAPE_BYTES)                                                        \
   SHAPE_CASES (CASE, MILL_AVRO_SHAPE_FIXED) SHAPE_CASES (CASE, MILL_AVRO_SHAPE_SMALL)
 
-/* Runs any operation but END and CHECK on @lane, with every check. */
+/* Runs any operation but END and CHECK on @cursor, with every check. */
 gsize mill_avro_scan_step (MillAvroScan *scan,
-                           MillAvroScanCursor *lane,
+                           MillAvroScanCursor *cursor,
                            const MillAvroOp *op,
                            gsize at,
                            guint32 *row);
 
-/* Runs MILL_AVRO_OP_JSON on the scan's lane. Text that is not JSON is no failure here. */
+/* Runs MILL_AVRO_OP_JSON on the scan's cursor. Text that is not JSON is no failure here. */
 gboolean
 mill_avro_scan_json (MillAvroScan *scan, const MillAvroJsonLevel *level, gsize at, guint32 *row);
 
@@ -114,11 +114,12 @@ mill_avro_scan_add_rows (MillAvroScan *scan, guint level, gsize n_rows)
   return (gpointer) (table->data + table->size_bytes - n_bytes);
 }
 
-/* Scans @count records of each of N_LANES @lanes. If any is damaged, it fails, and the lanes stay
- * where they were. */
-gboolean mill_avro_portable_lockstep (MillAvroScan *scan, MillAvroScanCursor *lanes, gint64 count);
+/* Scans @count records of each of N_LANES @cursors. If any is damaged, it fails, and the cursors
+ * stay where they were. */
+gboolean
+mill_avro_portable_lockstep (MillAvroScan *scan, MillAvroScanCursor *cursors, gint64 count);
 
 /* The same source, compiled for AVX2. Only on x86-64. */
-gboolean mill_avro_avx2_lockstep (MillAvroScan *scan, MillAvroScanCursor *lanes, gint64 count);
+gboolean mill_avro_avx2_lockstep (MillAvroScan *scan, MillAvroScanCursor *cursors, gint64 count);
 
 G_END_DECLS

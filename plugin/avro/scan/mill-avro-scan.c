@@ -25,14 +25,14 @@ read_long (const MillAvroScan *scan, gsize at, gint64 *value)
 {
   const guint8 *cursor = scan->base + at;
 
-  if (G_LIKELY (at < scan->lane->end && *cursor < 0x80))
+  if (G_LIKELY (at < scan->cursor->end && *cursor < 0x80))
     {
       *value = mill_avro_unzigzag (*cursor);
       return at + 1;
     }
   *value = 0;
-  if (at > scan->lane->end
-      || mill_avro_read_long (&cursor, scan->base + scan->lane->end, value) != MILL_AVRO_WIRE_OK)
+  if (at > scan->cursor->end
+      || mill_avro_read_long (&cursor, scan->base + scan->cursor->end, value) != MILL_AVRO_WIRE_OK)
     return scan->failed_at;
   return (gsize) (cursor - scan->base);
 }
@@ -40,7 +40,7 @@ read_long (const MillAvroScan *scan, gsize at, gint64 *value)
 static inline gsize
 skip_bytes (const MillAvroScan *scan, gsize at, gint64 size_bytes)
 {
-  return at <= scan->lane->end && (guint64) size_bytes <= scan->lane->end - at
+  return at <= scan->cursor->end && (guint64) size_bytes <= scan->cursor->end - at
              ? at + (gsize) size_bytes
              : scan->failed_at;
 }
@@ -48,7 +48,7 @@ skip_bytes (const MillAvroScan *scan, gsize at, gint64 size_bytes)
 /* Does what pass_value() does, in any case and with a check at each step. */
 G_GNUC_NO_INLINE static gsize
 pass_unusual_value (MillAvroScan *scan,
-                    MillAvroScanCursor *lane,
+                    MillAvroScanCursor *cursor,
                     const MillAvroOp *op,
                     gsize at,
                     guint32 *row)
@@ -56,7 +56,7 @@ pass_unusual_value (MillAvroScan *scan,
   const gboolean is_optional = op->code & 2, is_marked = op->code & 1;
   gint64 number = op->present_byte / 2;
 
-  scan->lane = lane;
+  scan->cursor = cursor;
   if (is_optional)
     at = read_long (scan, at, &number);
   if (is_marked)
@@ -67,7 +67,7 @@ pass_unusual_value (MillAvroScan *scan,
   if (op->code / 4 == MILL_AVRO_SHAPE_FIXED)
     return skip_bytes (scan, at, op->size);
   if (op->type->wire == MILL_AVRO_BOOLEAN)
-    return at < lane->end && scan->base[at] <= 1 ? at + 1 : scan->failed_at;
+    return at < cursor->end && scan->base[at] <= 1 ? at + 1 : scan->failed_at;
 
   at = read_long (scan, at, &number);
   switch (op->code / 4)
@@ -79,7 +79,7 @@ pass_unusual_value (MillAvroScan *scan,
                                                                                  : scan->failed_at;
     case MILL_AVRO_SHAPE_BYTES:
       at = skip_bytes (scan, at, number);
-      if (is_marked && at <= lane->end)
+      if (is_marked && at <= cursor->end)
         scan->longest_bytes = MAX (scan->longest_bytes, (gsize) number);
       return at;
     default:
@@ -100,22 +100,22 @@ pass_value (MillAvroScan *scan,
 
   return G_LIKELY (!needs_slow_path (checks, op, code))
              ? next
-             : pass_unusual_value (scan, scan->lane, op, at, row);
+             : pass_unusual_value (scan, scan->cursor, op, at, row);
 }
 
 /* Reads the number of items in a collection's next block. It is 0 at the end, and on failure. */
 static inline gsize
 read_count (const MillAvroScan *scan, gsize at, gsize *count)
 {
-  const MillAvroScanCursor *lane = scan->lane;
+  const MillAvroScanCursor *cursor = scan->cursor;
   gint64 number, size_bytes = 0;
 
   at = read_long (scan, at, &number);
   if (G_UNLIKELY (number < 0))
     at = read_long (scan, at, &size_bytes);
   *count = number < 0 ? -(gsize) number : (gsize) number;
-  if (G_LIKELY (at <= lane->end && size_bytes >= 0
-                && *count <= lane->end - at + (gsize) (MILL_LIMIT_EMPTY_ITEMS - lane->n_empty)))
+  if (G_LIKELY (at <= cursor->end && size_bytes >= 0
+                && *count <= cursor->end - at + (gsize) (MILL_LIMIT_EMPTY_ITEMS - cursor->n_empty)))
     return at;
   *count = 0;
   return scan->failed_at;
@@ -127,9 +127,9 @@ count_empty (const MillAvroScan *scan, gsize start, gsize at, gsize count)
 {
   if (G_LIKELY (at != start))
     return at;
-  if (count > (gsize) (MILL_LIMIT_EMPTY_ITEMS - scan->lane->n_empty))
+  if (count > (gsize) (MILL_LIMIT_EMPTY_ITEMS - scan->cursor->n_empty))
     return scan->failed_at;
-  scan->lane->n_empty += (gint64) count;
+  scan->cursor->n_empty += (gint64) count;
   return at;
 }
 
@@ -162,7 +162,7 @@ expand_items (MillAvroScan *scan, const MillAvroOp *op, gsize at, guint32 *row, 
 
   row[table->link_slot] = (guint32) (marks->size_bytes / sizeof (guint32));
   while (at = read_count (scan, at, &count), count > 0)
-    for (gsize n; count > 0 && at <= scan->lane->end; count -= n, total += n)
+    for (gsize n; count > 0 && at <= scan->cursor->end; count -= n, total += n)
       {
         n = MIN (count, ITEMS_AT_ONCE);
         if (G_UNLIKELY (marks->size_bytes / sizeof (guint32) + n * table->n_slots
@@ -186,7 +186,7 @@ static inline gboolean
 get_operand (const MillAvroScan *scan, const MillAvroOp *op, MillAvroCase *match)
 {
   const MillColumn *column = scan->operands[op->operand - 1];
-  const guint32 row = scan->lane->segment->input_row;
+  const guint32 row = scan->cursor->segment->input_row;
 
   match->key = (const char *) mill_column_get_bytes (column, row, &match->key_bytes);
   return !mill_column_is_null (column, row);
@@ -229,10 +229,10 @@ pick_entries (MillAvroScan *scan, const MillAvroOp *op, gsize at, guint32 *row, 
     for (; count > 0; count--)
       {
         const gsize start = at;
-        const guint8 *cursor = scan->base + MIN (at, scan->lane->end);
-        MillAvroWalk walk = { .at = cursor, .end = scan->base + scan->lane->end };
+        const guint8 *cursor = scan->base + MIN (at, scan->cursor->end);
+        MillAvroWalk walk = { .at = cursor, .end = scan->base + scan->cursor->end };
 
-        if (at > scan->lane->end || !mill_avro_walk (&walk, key_type, NULL))
+        if (at > scan->cursor->end || !mill_avro_walk (&walk, key_type, NULL))
           return scan->failed_at;
         key.size_bytes = 0;
 
@@ -277,7 +277,7 @@ pick_items (MillAvroScan *scan, const MillAvroOp *op, gsize at, guint32 *row, gu
             at = read_long (scan, at, &key_bytes);
             at = skip_bytes (scan, at, key_bytes);
           }
-        if (at > scan->lane->end)
+        if (at > scan->cursor->end)
           return scan->failed_at;
 
         const MillAvroCase *match = find_case (
@@ -293,7 +293,7 @@ pick_items (MillAvroScan *scan, const MillAvroOp *op, gsize at, guint32 *row, gu
 static gsize
 peek (MillAvroScan *scan, const MillAvroOp *op, gsize at, guint32 *row, guint depth)
 {
-  const gint64 n_empty = scan->lane->n_empty;
+  const gint64 n_empty = scan->cursor->n_empty;
   MillAvroCase operand;
 
   if (op->operand
@@ -302,22 +302,22 @@ peek (MillAvroScan *scan, const MillAvroOp *op, gsize at, guint32 *row, guint de
                                       op->cases->key_bytes)
                   == 0))
     return at;
-  if (run (scan, op->routine, at, row, 1, depth) > scan->lane->end)
+  if (run (scan, op->routine, at, row, 1, depth) > scan->cursor->end)
     return scan->failed_at;
-  scan->lane->n_empty = n_empty;
+  scan->cursor->n_empty = n_empty;
   return at;
 }
 
 static gsize
 pass_constant (MillAvroScan *scan, const MillAvroOp *op, gsize at, guint32 *row, guint depth)
 {
-  MillAvroScanCursor *lane = scan->lane;
-  const gsize end = lane->end;
+  MillAvroScanCursor *cursor = scan->cursor;
+  const gsize end = cursor->end;
 
-  lane->end = scan->constants_at + scan->plan->constants.size_bytes;
+  cursor->end = scan->constants_at + scan->plan->constants.size_bytes;
   const gboolean ok
-      = run (scan, op->routine, scan->constants_at + op->size, row, 1, depth) <= lane->end;
-  lane->end = end;
+      = run (scan, op->routine, scan->constants_at + op->size, row, 1, depth) <= cursor->end;
+  cursor->end = end;
   return ok ? at : scan->failed_at;
 }
 
@@ -328,7 +328,7 @@ run_compound (MillAvroScan *scan, const MillAvroOp *op, gsize at, guint32 *row, 
 {
   gint64 branch;
 
-  if (G_UNLIKELY (at > scan->lane->end))
+  if (G_UNLIKELY (at > scan->cursor->end))
     return scan->failed_at;
   depth += op->depth;
 
@@ -367,7 +367,7 @@ run_compound (MillAvroScan *scan, const MillAvroOp *op, gsize at, guint32 *row, 
     }
 }
 
-/* Runs @routine @count times, at least once, on the scan's lane. */
+/* Runs @routine @count times, at least once, on the scan's cursor. */
 static gsize
 run (MillAvroScan *scan,
      const MillAvroRoutine *routine,
@@ -376,11 +376,11 @@ run (MillAvroScan *scan,
      gsize count,
      guint depth)
 {
-  MillAvroScanCursor *const lane = scan->lane;
+  MillAvroScanCursor *const cursor = scan->cursor;
   const guint8 *const base = scan->base;
   const gsize stride = routine->table ? routine->table->n_slots : 0;
 
-  if (G_UNLIKELY (at > lane->end || depth + routine->depth > MILL_LIMIT_VALUE_DEPTH))
+  if (G_UNLIKELY (at > cursor->end || depth + routine->depth > MILL_LIMIT_VALUE_DEPTH))
     return scan->failed_at;
 
   for (const MillAvroOp *op = routine->ops;; op++)
@@ -394,7 +394,7 @@ run (MillAvroScan *scan,
 #undef CASE
 
       case MILL_AVRO_OP_END:
-        if (G_UNLIKELY (at > lane->end))
+        if (G_UNLIKELY (at > cursor->end))
           return scan->failed_at;
         if (--count == 0)
           return at;
@@ -402,24 +402,24 @@ run (MillAvroScan *scan,
         op = routine->ops - 1;
         break;
       case MILL_AVRO_OP_CHECK:
-        if (G_UNLIKELY (at > lane->end))
+        if (G_UNLIKELY (at > cursor->end))
           return scan->failed_at;
         break;
       default:
-        if ((at = run_compound (scan, op, at, row, depth)) > lane->end)
+        if ((at = run_compound (scan, op, at, row, depth)) > cursor->end)
           return scan->failed_at;
       }
 }
 
 gsize
 mill_avro_scan_step (MillAvroScan *scan,
-                     MillAvroScanCursor *lane,
+                     MillAvroScanCursor *cursor,
                      const MillAvroOp *op,
                      gsize at,
                      guint32 *row)
 {
-  scan->lane = lane;
-  return op->code < MILL_AVRO_OP_END ? pass_unusual_value (scan, lane, op, at, row)
+  scan->cursor = cursor;
+  return op->code < MILL_AVRO_OP_END ? pass_unusual_value (scan, cursor, op, at, row)
                                      : run_compound (scan, op, at, row, 0);
 }
 
@@ -440,36 +440,37 @@ mill_avro_scan_cursor_new (MillAvroSegment *segment)
   };
 }
 
-/* Scans up to @count more records of one lane. */
+/* Scans up to @count more records of one cursor. */
 static void
-advance_lane (MillAvroScan *scan,
-              MillAvroScanCursor *lane,
-              const MillAvroRoutine *routine,
-              gint64 count)
+advance_cursor (MillAvroScan *scan,
+                MillAvroScanCursor *cursor,
+                const MillAvroRoutine *routine,
+                gint64 count)
 {
-  scan->lane = lane;
+  scan->cursor = cursor;
   if (count > 0)
-    lane->at = run (scan, routine, lane->at, lane->row, (gsize) count, 0);
-  lane->n_left -= count;
-  lane->segment->is_damaged = lane->n_left > 0 ? lane->at > lane->end : lane->at != lane->end;
+    cursor->at = run (scan, routine, cursor->at, cursor->row, (gsize) count, 0);
+  cursor->n_left -= count;
+  cursor->segment->is_damaged
+      = cursor->n_left > 0 ? cursor->at > cursor->end : cursor->at != cursor->end;
 }
 
 static MillAvroScanCursor
-open_lane (const MillAvroScan *scan, MillAvroSegment *segment)
+open_cursor (const MillAvroScan *scan, MillAvroSegment *segment)
 {
-  MillAvroScanCursor lane = mill_avro_scan_cursor_new (segment);
+  MillAvroScanCursor cursor = mill_avro_scan_cursor_new (segment);
 
-  lane.row = (guint32 *) (gpointer) scan->tables[0].data + segment->first_row;
-  return lane;
+  cursor.row = (guint32 *) (gpointer) scan->tables[0].data + segment->first_row;
+  return cursor;
 }
 
 /* Scans the first of @segments for as long as they are sound and have one record each, as messages
- * do. Then all lanes end together, and need no other care. Returns how many that was. */
+ * do. Then all cursors end together, and need no other care. Returns how many that was. */
 static guint
 scan_single_records (MillAvroScan *scan, MillAvroSegment *const *segments, guint n_segments)
 {
   guint32 *const marks = (gpointer) scan->tables[0].data;
-  MillAvroScanCursor lanes[N_LANES];
+  MillAvroScanCursor cursors[N_LANES];
   guint n_done = 0;
 
   for (; n_segments - n_done >= N_LANES; n_done += N_LANES, segments += N_LANES)
@@ -478,15 +479,15 @@ scan_single_records (MillAvroScan *scan, MillAvroSegment *const *segments, guint
       {
         if (segments[i]->n_records != 1)
           return n_done;
-        lanes[i].segment = segments[i];
-        lanes[i].at = segments[i]->start;
-        lanes[i].end = segments[i]->end;
-        lanes[i].row = marks + segments[i]->first_row;
-        lanes[i].n_empty = 0;
+        cursors[i].segment = segments[i];
+        cursors[i].at = segments[i]->start;
+        cursors[i].end = segments[i]->end;
+        cursors[i].row = marks + segments[i]->first_row;
+        cursors[i].n_empty = 0;
       }
-      if (!scan->run_in_lockstep (scan, lanes, 1))
+      if (!scan->run_in_lockstep (scan, cursors, 1))
         break;
-      EACH_LANE (i) segments[i]->is_damaged = lanes[i].at != lanes[i].end;
+      EACH_LANE (i) segments[i]->is_damaged = cursors[i].at != cursors[i].end;
     }
   return n_done;
 }
@@ -496,9 +497,9 @@ mill_avro_scan_segments (MillAvroScan *scan, MillAvroSegment *const *segments, g
 {
   const gsize stride = scan->plan->tables[0].n_slots,
               first_row = scan->tables[0].size_bytes / sizeof (guint32);
-  MillAvroScanCursor lanes[N_LANES];
+  MillAvroScanCursor cursors[N_LANES];
   gsize n_rows = 0;
-  guint n_lanes = 0, next = 0;
+  guint n_cursors = 0, next = 0;
 
   for (guint i = 0; i < n_segments; i++)
     {
@@ -514,57 +515,57 @@ mill_avro_scan_segments (MillAvroScan *scan, MillAvroSegment *const *segments, g
       gint64 count = G_MAXINT64;
       guint n_going_on = 0;
 
-      while (n_lanes < N_LANES && next < n_segments)
-        lanes[n_lanes++] = open_lane (scan, segments[next++]);
-      if (n_lanes < N_LANES)
+      while (n_cursors < N_LANES && next < n_segments)
+        cursors[n_cursors++] = open_cursor (scan, segments[next++]);
+      if (n_cursors < N_LANES)
         break;
 
-      EACH_LANE (i) count = MIN (count, lanes[i].n_left);
+      EACH_LANE (i) count = MIN (count, cursors[i].n_left);
       if (count > 0
           && (scan->plan->root->depth > MILL_LIMIT_VALUE_DEPTH
-              || !scan->run_in_lockstep (scan, lanes, count)))
+              || !scan->run_in_lockstep (scan, cursors, count)))
         /* Each on its own, from its start, to find out which is damaged. */
         for (guint i = 0; i < N_LANES; i++)
           {
-            lanes[i] = open_lane (scan, lanes[i].segment);
-            advance_lane (scan, &lanes[i], scan->plan->root, lanes[i].n_left);
+            cursors[i] = open_cursor (scan, cursors[i].segment);
+            advance_cursor (scan, &cursors[i], scan->plan->root, cursors[i].n_left);
           }
       else
         for (guint i = 0; i < N_LANES; i++)
-          if ((lanes[i].n_left -= count) > 0)
-            lanes[n_going_on++] = lanes[i];
+          if ((cursors[i].n_left -= count) > 0)
+            cursors[n_going_on++] = cursors[i];
           else
-            lanes[i].segment->is_damaged = lanes[i].at != lanes[i].end;
-      n_lanes = n_going_on;
+            cursors[i].segment->is_damaged = cursors[i].at != cursors[i].end;
+      n_cursors = n_going_on;
     }
 
-  for (guint i = 0; i < n_lanes; i++)
-    advance_lane (scan, &lanes[i], scan->plan->root, lanes[i].n_left);
+  for (guint i = 0; i < n_cursors; i++)
+    advance_cursor (scan, &cursors[i], scan->plan->root, cursors[i].n_left);
 }
 
 gint64
-mill_avro_scan_part (MillAvroScan *scan, MillAvroScanCursor *lane, gsize max_bytes)
+mill_avro_scan_part (MillAvroScan *scan, MillAvroScanCursor *cursor, gsize max_bytes)
 {
-  const gint64 n_before = lane->n_left;
+  const gint64 n_before = cursor->n_left;
 
-  lane->segment->first_row = (guint32) (scan->tables[0].size_bytes / sizeof (guint32));
+  cursor->segment->first_row = (guint32) (scan->tables[0].size_bytes / sizeof (guint32));
   do
     {
-      const gint64 count = MIN (lane->n_left, 32);
+      const gint64 count = MIN (cursor->n_left, 32);
 
-      lane->row = mill_avro_scan_add_rows (scan, 0, (gsize) count);
-      advance_lane (scan, lane, scan->plan->root, count);
+      cursor->row = mill_avro_scan_add_rows (scan, 0, (gsize) count);
+      advance_cursor (scan, cursor, scan->plan->root, count);
     }
-  while (lane->n_left > 0 && !lane->segment->is_damaged && get_marks_bytes (scan) < max_bytes);
-  return n_before - lane->n_left;
+  while (cursor->n_left > 0 && !cursor->segment->is_damaged && get_marks_bytes (scan) < max_bytes);
+  return n_before - cursor->n_left;
 }
 
 void
 mill_avro_scan_check (MillAvroScan *scan, MillAvroSegment *segment)
 {
-  MillAvroScanCursor lane = open_lane (scan, segment);
+  MillAvroScanCursor cursor = open_cursor (scan, segment);
 
-  advance_lane (scan, &lane, scan->plan->skip, lane.n_left);
+  advance_cursor (scan, &cursor, scan->plan->skip, cursor.n_left);
 }
 
 void

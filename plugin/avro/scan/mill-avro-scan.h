@@ -7,8 +7,8 @@ G_BEGIN_DECLS
 
 /* The first pass of decoding: checks bytes, and marks the wanted values in them. */
 
-/* The zeros before the first segment. An absent value's mark points at them, and an idle lane reads
- * them. */
+/* The zeros before the first segment. An absent value's mark points at them, and an idle cursor
+ * reads them. */
 #define MILL_AVRO_LEAD_BYTES MILL_AVRO_PADDING_BYTES
 
 /* A block or a message. */
@@ -53,8 +53,10 @@ typedef struct _MillAvroScan
   gsize constants_at;
   gsize failed_at;
   MillJsonReader json;
-  MillAvroScanCursor *lane;
-  gboolean (*run_in_lockstep) (struct _MillAvroScan *scan, MillAvroScanCursor *lanes, gint64 count);
+  MillAvroScanCursor *cursor;
+  gboolean (*run_in_lockstep) (struct _MillAvroScan *scan,
+                               MillAvroScanCursor *cursors,
+                               gint64 count);
 } MillAvroScan;
 
 void mill_avro_scan_init (MillAvroScan *scan, guint n_levels);
@@ -75,9 +77,9 @@ mill_avro_scan_segments (MillAvroScan *scan, MillAvroSegment *const *segments, g
 /* For a segment too large to mark at once. */
 MillAvroScanCursor mill_avro_scan_cursor_new (MillAvroSegment *segment);
 
-/* Scans more of @lane's records, from the segment's first row on, until there are @max_bytes of
+/* Scans more of @cursor's records, from the segment's first row on, until there are @max_bytes of
  * marks. Returns how many. If the segment is damaged, they do not count. */
-gint64 mill_avro_scan_part (MillAvroScan *scan, MillAvroScanCursor *lane, gsize max_bytes);
+gint64 mill_avro_scan_part (MillAvroScan *scan, MillAvroScanCursor *cursor, gsize max_bytes);
 
 /* Only finds out whether @segment is damaged. */
 void mill_avro_scan_check (MillAvroScan *scan, MillAvroSegment *segment);
