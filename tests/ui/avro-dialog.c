@@ -87,8 +87,9 @@ test_atm_walkthrough (void)
   press_ok (dialog);
 
   save (window, NULL);
-  expect_output ("sh -c 'rowmill preview walk.json --step \"Look up\" --to tsv | cut -f 1,3,4'",
-                 "atm\tserial_no\tlocation\natm2\tB-2\tAirport\natm1\tA-1\tHarbour\natm9\t\\N\t\\N\n");
+  expect_output (
+      "sh -c 'rowmill preview walk.json --step \"Look up\" --to tsv | cut -f 1,3,4'",
+      "atm\tserial_no\tlocation\natm2\tB-2\tAirport\natm1\tA-1\tHarbour\natm9\t\\N\t\\N\n");
 
   press (find_id (window, "palette"), "Text output");
   draw_hop (window, "Look up", "Text output");
