@@ -83,6 +83,8 @@ driver_start (gboolean is_child)
   g_assert_true (g_application_register (application, NULL, NULL));
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, "gtk-cursor-blink",
                 FALSE, NULL);
+  /* GTK 4.8 leaks a date whenever it looks for recent files that are too old. */
+  g_object_set (gtk_settings_get_default (), "gtk-recent-files-max-age", -1, NULL);
   /* GIO's first look at the MIME types leaks, and would otherwise come with the first icon. */
   g_free (g_content_type_guess ("icon.svg", NULL, 0, NULL));
   leaks_start_counting ();

@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "events.h"
+#include "leaks.h"
 #include "mill-secrets.h"
 #include "tests.h"
 
@@ -137,6 +138,8 @@ test_recovers_from_a_crash (void)
 {
   GtkWidget *window;
 
+  /* GTK 4.8 also leaks when another program takes the X selection. */
+  leaks_check_before_chooser ();
   crash ();
   g_assert_false (copies_have ("sesame"));
 
@@ -197,7 +200,12 @@ add_lost_work_tests (void)
 {
   driver_add_test ("/lost-work/asks-before-overwriting-a-changed-file",
                    test_asks_before_overwriting);
-  driver_add_test ("/lost-work/recovers-from-a-crash", test_recovers_from_a_crash);
   driver_add_test ("/lost-work/keeps-nothing-that-was-discarded", test_discarded_work_is_not_kept);
   g_test_add_func ("/lost-work/removes-every-kind-of-secret", test_removes_every_kind_of_secret);
+}
+
+void
+add_crash_test (void)
+{
+  driver_add_test ("/crash/unsaved-work-is-offered-again", test_recovers_from_a_crash);
 }

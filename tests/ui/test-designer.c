@@ -84,6 +84,7 @@ main (int argc, char **argv)
   add_words_tests ();
   /* Last, as leaks.h explains. */
   add_file_tests ();
+  add_crash_test ();
   if (is_victim)
     work_until_killed ();
   status = g_test_run ();

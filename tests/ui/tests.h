@@ -6,6 +6,7 @@ G_BEGIN_DECLS
 
 void add_avro_dialog_tests (void);
 void add_canvas_tests (void);
+void add_crash_test (void);
 void add_dialog_tests (void);
 void add_file_tests (void);
 void add_lost_work_tests (void);
