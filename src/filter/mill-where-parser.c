@@ -188,14 +188,12 @@ parse_term (Parser *parser, Term *term, gboolean is_first, GError **error)
 }
 
 static void
-note_use (Parser *parser, int path, MillTest test, const Term *value)
+note_use (Parser *parser, int path, const Term *value)
 {
   MillWhereUses *uses = &g_array_index (parser->where->paths, MillWherePath, path).uses;
 
   if (value->value)
     *uses |= value->is_number ? MILL_WHERE_MEETS_NUMBER : MILL_WHERE_MEETS_TEXT;
-  if (value->is_number && test >= MILL_TEST_LESS && test <= MILL_TEST_GREATER_OR_EQUAL)
-    *uses |= MILL_WHERE_ORDERS_NUMBER;
 }
 
 static gboolean
@@ -232,7 +230,7 @@ parse_comparison (Parser *parser, const Term *left, MillTest test, GError **erro
   GPtrArray *values = add_condition (parser, path == left ? test : mirror (test), path->path,
                                      other->path, other->place);
 
-  note_use (parser, path->path, test, other);
+  note_use (parser, path->path, other);
   if (other->path < 0)
     g_ptr_array_add (values, g_strdup (other->value));
   return TRUE;
@@ -266,7 +264,7 @@ parse_in (Parser *parser, const Term *left, GError **error)
       if (item.path >= 0)
         return fail_at_term (parser, &item, _ ("a value is expected; text goes in single quotes"),
                              error);
-      note_use (parser, left->path, MILL_TEST_IN, &item);
+      note_use (parser, left->path, &item);
       g_ptr_array_add (values, g_steal_pointer (&item.value));
     }
   return advance (parser, error);
@@ -322,7 +320,7 @@ parse_like (Parser *parser, const Term *left, GError **error)
 
   if (!pattern)
     return fail_at_term (parser, &right, _ ("the pattern ends in its escape character"), error);
-  note_use (parser, left->path, MILL_TEST_LIKE, &(Term){ .value = pattern });
+  note_use (parser, left->path, &(Term){ .value = pattern });
   g_ptr_array_add (add_condition (parser, MILL_TEST_LIKE, left->path, -1, left->place), pattern);
   return TRUE;
 }

@@ -30,8 +30,6 @@ typedef enum
   /* A numeral with no quotes, or a variable that holds one. */
   MILL_WHERE_MEETS_NUMBER = 1 << 0,
   MILL_WHERE_MEETS_TEXT = 1 << 1,
-  /* Whether it is less or greater than a number. */
-  MILL_WHERE_ORDERS_NUMBER = 1 << 2,
 } MillWhereUses;
 
 /* What a path is compared with, for a caller that has no better way to tell its type. */

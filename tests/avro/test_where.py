@@ -161,10 +161,11 @@ def test_numbers_in_json_text_compare_as_numbers(tmp_path):
     assert ids(file, "text.json().t < id") == [10]
 
 
-def test_the_order_of_text_against_a_number_is_warned_of(tmp_path):
+def test_text_against_a_number_is_warned_of(tmp_path):
     file = write(tmp_path / "in.avro", PLAIN, {"id": 1, "text": "10"})
     assert "“text” is a String" in rowmill("read", file, "--where", "text < 9").err
-    assert rowmill("read", file, "--where", "text < '9' or text = 9").err == ""
+    assert "09 is not 9" in rowmill("read", file, "--where", "text = 9").err
+    assert rowmill("read", file, "--where", "text < '9' or text = '9'").err == ""
 
 
 def test_a_field_that_some_files_lack_is_null_there(tmp_path):

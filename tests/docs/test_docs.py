@@ -1,4 +1,4 @@
-"""The manual's commands run and print what it shows, its C is the example's, and its links lead somewhere."""
+"""The manual's commands print what it shows, its C is the example's, and its links resolve."""
 
 import re
 import shutil

@@ -93,8 +93,7 @@ init_operand (MillAvroWhere *self, guint index, GError **error)
     operand->is_in_json |= path->steps[i].kind == MILL_AVRO_PATH_JSON;
   /* JSON text has no schema, so there the literals tell the type. */
   if (operand->is_in_json && operand->type == MILL_ROW_STRING
-      && (mill_where_get_uses (self->expression, index) & ~MILL_WHERE_ORDERS_NUMBER)
-             == MILL_WHERE_MEETS_NUMBER)
+      && mill_where_get_uses (self->expression, index) == MILL_WHERE_MEETS_NUMBER)
     {
       operand->type = MILL_ROW_BIG_NUMBER;
       operand->mask = "";
@@ -243,14 +242,14 @@ get_nesting (const Operand *operand, const GArray *types)
 }
 
 static void
-warn_of_text_order (const MillAvroWhere *self, guint index)
+warn_of_number_as_text (const MillAvroWhere *self, guint index)
 {
   g_autofree char *path = mill_message_quote (mill_where_get_path (self->expression, index), -1);
 
-  if (mill_where_get_uses (self->expression, index) & MILL_WHERE_ORDERS_NUMBER)
+  if (mill_where_get_uses (self->expression, index) & MILL_WHERE_MEETS_NUMBER)
     mill_step_warn (
         self->step,
-        _ ("where: %s is a String, in whose order 10 comes before 9; give it a Type in the field table, or put the number in quotes"),
+        _ ("where: %s is a String, in which 09 is not 9, and 10 comes before 9; give it a Type in the field table, or put the number in quotes"),
         path);
 }
 
@@ -279,7 +278,7 @@ mill_avro_where_add_fields (const MillAvroWhere *self,
       g_ptr_array_add (fields, mill_storage_is_nested (nesting) ? mill_field_new (name, nesting)
                                                                 : mill_field_copy (field));
       if (natural->field && ((MillField *) fields->pdata[i])->type == MILL_ROW_STRING)
-        warn_of_text_order (self, i);
+        warn_of_number_as_text (self, i);
     }
 
   g_autoptr (MillFilter) trial = mill_where_compile (
