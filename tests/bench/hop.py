@@ -1,5 +1,6 @@
 """Times Avro Input in Apache Hop, into a Dummy, beside a transform that builds the same rows with
 Avro Java's fast reader. CPU seconds are those of the whole warm JVM, Hop's own work included.
+"Hop alone" passes one row on again and again, which no transform can beat.
 """
 
 import argparse
@@ -44,18 +45,19 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         home = hop_host.install(Path(folder))
         hop_host.compile_java((TESTS / "bench" / "peers" / "hop").glob("*.java"), CLASSES)
-        print("| Million rows per CPU second | Avro Input | Avro Java | Ratio |\n|---|--:|--:|--:|")
+        print("| Million rows per CPU second | Avro Input | Avro Java | Ratio | Hop alone |")
+        print("|---|--:|--:|--:|--:|")
         for job in JOBS:
             if job.name in ("flat", "nested"):
                 repeats = max(1, round(job.repeats * arguments.scale))
-                (ours, rows), (theirs, their_rows) = (
+                (ours, rows), (theirs, their_rows), (floor, _) = (
                     measure(home, reader, job, repeats, arguments.runs)
-                    for reader in ("rowmill", "peer")
+                    for reader in ("rowmill", "peer", "floor")
                 )
                 if rows != their_rows:
                     sys.exit(f"{job.name}: the two transforms gave different rows")
-                figures = (f"{each:.2f}" for each in (ours / 1e6, theirs / 1e6, ours / theirs))
-                print(f"| {job.title} | {' | '.join(figures)} |", flush=True)
+                figures = (ours / 1e6, theirs / 1e6, ours / theirs, floor / 1e6)
+                print(f"| {job.title} |", *(f"{each:.2f} |" for each in figures), flush=True)
 
 
 if __name__ == "__main__":

@@ -25,10 +25,7 @@ LOCAL = {
     "defaultSelection": True,
     "engineRunConfiguration": {"Local": {"rowset_size": "10000"}},
 }
-CONFIG = {
-    "doNotShowWelcomeDialog": True,
-    "guiProperties": {"AutoSave": "Y"},
-}
+CONFIG = {"doNotShowWelcomeDialog": True}
 
 
 def compile_java(sources, classes):

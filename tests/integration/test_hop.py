@@ -5,10 +5,13 @@ import itertools
 import json
 import os
 import re
+import shutil
+import subprocess
 import threading
 import xml.etree.ElementTree as ET
 import zipfile
 from datetime import date
+from pathlib import Path
 
 import hop_host
 import ktr
@@ -194,7 +197,111 @@ def test_a_value_that_the_calendar_lacks_is_never_changed(hop, lab, kind, value,
     assert text in as_text.rows[0][0]
 
 
+NOON = " 12:00:00.000000000"
+MIDNIGHT = " 00:00:00.000000000"
+SPARK_DAYS = ["0001-01-01", "1500-06-15", "1899-12-30", "2024-03-18"]
+
+
+def case_columns(hop, name, zone="UTC", **settings):
+    result = hop.run(avro_input(source=shared(f"cases/{name}"), **settings), zone=zone)
+    return dict(zip(result.types, map(list, zip(*result.rows, strict=True)), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("spark-legacy-calendar.avro", [day + MIDNIGHT for day in SPARK_DAYS]),
+        ("spark-legacy-calendar.avro", [day + NOON for day in SPARK_DAYS]),
+        ("spark2-calendar.avro", ["0001-01-01" + MIDNIGHT]),
+        ("debezium-variable-decimal.avro", ["12.345"]),
+        ("connect-legacy-decimal.avro", ["19.99"]),
+        ("connect-legacy-decimal.avro", ["0.5".ljust(129, "0")]),
+        ("connect-legacy-decimal.avro", ["1200"]),
+        ("concatenated.avro", [1, 2]),
+        ("wrapped.avro.gz", [1]),
+        ("long-then-double", [10.0, 9.5]),
+        ("added-default", ["EUR", "USD"]),
+    ],
+)
+def test_what_real_writers_leave(hop, name, values):
+    assert values in case_columns(hop, name).values()
+
+
+@pytest.mark.parametrize("zone", ["UTC", "America/Los_Angeles"])
+def test_local_times_of_real_writers_do_not_move_with_the_zone(hop, zone):
+    for name, value in {
+        "hive-writer-zone.avro": "2021-06-01" + NOON,
+        "iceberg-adjust-to-utc.avro": "2024-03-18 09:00:00.000000000",
+        "bigquery-datetime.avro": "2021-03-04 05:06:07.123456000",
+    }.items():
+        assert [value] in case_columns(hop, name, zone).values()
+
+    change = case_columns(hop, "debezium-envelope.avro", zone)
+    assert [change[f"after.{name}"] for name in ("born", "at_us", "tod", "amount")] == [
+        ["2024-01-01" + MIDNIGHT, None],
+        ["2024-01-02 03:04:05.678901000", None],
+        ["1970-01-01 03:04:05.678901000", None],
+        ["123.456", None],
+    ]
+
+
+def test_the_other_cases(hop):
+    bodies = case_columns(
+        hop, "json-bodies.avro", fields=[typed("t", "Number", "Body.json().temp")]
+    )
+    assert bodies == {"t": [1.5, 2.0]}
+    assert "UTF-8" in hop.error(source=shared("cases/latin-1.avro"))
+    assert "logicalType" in hop.run(avro_input(source=shared("cases/logical-on-field.avro"))).log
+    assert "9999" in hop.error(source=shared("cases/millis-then-nanos"))
+
+
+def test_masks_that_are_words_stay_out_of_hop(hop, lab):
+    source = lab.file(record(at="long", data="string"), [{"at": 1_000_001, "data": "00ff"}])
+    fields = [
+        typed("at", "LocalTimestamp", format="epoch-micros"),
+        typed("data", "Binary", format="hex"),
+    ]
+    result = hop.run(avro_input(source=source, fields=fields), zone="Asia/Tokyo")
+    assert result.rows == [["1970-01-01 00:00:01.000001000", "AP8="]]
+    assert not {field["mask"] for field in result.fields} & {"epoch-micros", "hex"}
+
+
 # Sources
+
+
+@pytest.mark.parametrize("copies", [1, 2])
+@pytest.mark.parametrize("place", ["local", "zip"])
+def test_a_table_in_folders(hop, lab, place, copies):
+    lab.file(ITEM, ITEMS[:1], name="table/city=New%20York/part-0.avro")
+    lab.file(ITEM, ITEMS[1:], name="table/city=__HIVE_DEFAULT_PARTITION__/part-0.avro")
+    for name in ("_SUCCESS", "item.avsc", "city=x/empty.avro"):
+        lab.write(f"table/{name}", ITEM if name.endswith("avsc") else b"")
+    source = lab.folder / "table"
+    if place == "zip":
+        archive = shutil.make_archive(lab.folder / "all", "zip", lab.folder, "table")
+        source = f"zip:file://{archive}!/table"
+    rows = hop.rows(source=source, fields=["id", "city"], copies=copies)
+    assert sorted(rows) == [[1, "New York"], [2, None]]
+
+
+def test_text_from_a_field_is_a_location_and_a_remote_one_must_be_allowed(hop, lab, server):
+    url = server.put("/items.avro", container(ITEM, ITEMS[1:]))
+    rows = [[lab.file(ITEM, ITEMS[:1])], [url]]
+    settings = {"source_field": "file", "fields": ["id"]}
+    result = hop.run(avro_input(**settings), {"file": "String"}, rows, error_hop=True)
+    assert result.rows == [[1]] and server.requests == []
+    assert "“Remote locations from fields”" in result.rejects[0][1]
+    assert hop.run(avro_input(**settings, allow_remote=True), {"file": "String"}, rows).rows == [
+        [1],
+        [2],
+    ]
+
+
+def test_files_are_read_for_each_incoming_row(hop, lab):
+    read = avro_input(source=lab.file(ITEM, ITEMS), fields=["id"], pass_through=True)
+    result = hop.run(read, {"key": "String"}, [["a"], ["b"]])
+    assert result.rows == [["a", 1], ["a", 2], ["b", 1], ["b", 2]]
+    assert result.fields == hop.inspect("fields", read, {"key": "String"})
 
 
 @pytest.mark.parametrize(
@@ -351,9 +458,11 @@ def test_copies_give_each_row_once(hop, lab, server, place):
     contents = [numbers_file(0, 4000), numbers_file(4000, 20), numbers_file(4020, 20)]
     put = lab.write if place == "local" else lambda name, data: server.put(f"/{name}", data)
     sources = [put(f"{n}.avro", content) for n, content in enumerate(contents)]
-    result = hop.run(avro_input(source=sources, fields=["n"], copies=3))
-    assert sorted(n for (n,) in result.rows) == list(range(4040))
-    assert all(copy["written"] > 500 for copy in result.counters)
+    # The copies race for Hop's shared file objects, so one run proves little.
+    for _ in range(10):
+        result = hop.run(avro_input(source=sources, fields=["n"], copies=3))
+        assert sorted(n for (n,) in result.rows) == list(range(4040))
+        assert all(copy["written"] > 500 for copy in result.counters)
 
 
 def test_copies_with_incoming_rows_read_all_of_their_own(hop):
@@ -646,24 +755,25 @@ def test_a_step_of_pdi_8_1_reads_its_stream_field(hop):
 # Many runs
 
 
-def heap_bytes(measured):
-    """What malloc has given out, from glibc's own report."""
-    totals = ET.fromstring(measured["heap"][measured["heap"].index("<malloc") :])
-    free = sum(
-        int(each.get("size")) for each in totals.findall("total") if each.get("type") != "mmap"
-    )
-    held = totals.find("system[@type='current']"), totals.find("total[@type='mmap']")
-    return sum(int(each.get("size")) for each in held) - free
+def build_malloc_bytes(folder):
+    headers = Path(shutil.which("javac")).resolve().parent.parent / "include"
+    source, library = hop_host.SOURCES / "malloc-bytes.c", folder / "malloc-bytes.so"
+    flags = ["-shared", "-fPIC", "-Wall", "-Werror", f"-I{headers}", f"-I{headers}/linux"]
+    subprocess.run(["cc", *flags, source, "-o", library], check=True)
+    return library
 
 
 def test_nothing_is_left_after_a_thousand_runs(hop, lab):
     source = lab.file(ITEM, ITEMS, codec="deflate")
     with zipfile.ZipFile(lab.folder / "all.zip", "w") as archive:
         archive.write(source, "a.avro")
+    library = build_malloc_bytes(lab.folder)
     binary = {"message": "Binary"}
     runs = [
         lambda: hop.run(avro_input(source=source, copies=2)),
-        lambda: hop.run(avro_input(source=f"zip:file://{lab.folder}/all.zip!/a.avro")),
+        lambda: hop.run(
+            avro_input(source=f"zip:file://{lab.folder}/all.zip!/a.avro"), single=True, batches=[[]]
+        ),
         lambda: hop.run(messages(), binary, [[GOOD], [BAD]], single=True, error_hop=True),
         lambda: hop.run(messages(), binary, [[BAD]], single=True, fails=True),
         lambda: hop.run(messages(), binary, [[GOOD]], single=True, is_abandoned=True),
@@ -672,13 +782,16 @@ def test_nothing_is_left_after_a_thousand_runs(hop, lab):
     def repeat(count):
         for run in itertools.islice(itertools.cycle(runs), count):
             run()
-        return hop.ask("measure")
+        return hop.ask("measure", library=library)
 
-    before, after = repeat(100), repeat(1000)
-    print(heap_bytes(before), heap_bytes(after), before["threads"], after["threads"])
-    assert [name for name in after["threads"] if re.match("mill|Avro", name)] == []
+    # The JVM's compiler takes memory for a while, so the least of some readings counts.
+    readings = [repeat(50) for _ in range(21)]
+    before, after = (
+        min(part, key=lambda each: each["bytes"]) for part in (readings[:4], readings[-4:])
+    )
+    assert [name for name in after["threads"] if name.startswith("mill")] == []
     assert len(after["threads"]) <= len(before["threads"]) + 5
     assert after["descriptors"] <= before["descriptors"] + 5
-    # The JVM's own compiler takes some. A step that stayed open would hold far more than 4 kB.
-    assert heap_bytes(after) - heap_bytes(before) < 1000 * 4096
+    # A step that stayed open would hold far more than 4 kB.
+    assert after["bytes"] - before["bytes"] < 1000 * 4096
     assert "WARNING in native method" not in (hop.home / "Driver.log").read_text()

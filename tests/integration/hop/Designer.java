@@ -152,12 +152,10 @@ public final class Designer {
     return true;
   }
 
-  /** Returns whether there was a change to save. */
-  private static boolean save() throws Exception {
+  /** Writes no file, which the designer would then load again under an open dialog. */
+  private static String save() throws Exception {
     HopGuiPipelineGraph graph = HopGui.getActivePipelineGraph();
-    boolean hasChanged = graph.hasChanged();
-    graph.save();
-    return hasChanged;
+    return graph.getPipelineMeta().getXml(graph.getVariables());
   }
 
   private static boolean selectTab(Shell shell, String title) {

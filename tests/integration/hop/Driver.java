@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TimeZone;
 import java.util.stream.Stream;
-import javax.management.ObjectName;
 import org.apache.hop.core.Const;
 import org.apache.hop.core.HopEnvironment;
 import org.apache.hop.core.ICheckResult;
@@ -65,7 +64,7 @@ public final class Driver {
 
   private static Object answer(JsonNode request) throws Exception {
     if (request.path("do").asText().equals("measure")) {
-      return measure();
+      return measure(request.path("library").asText());
     }
     TimeZone.setDefault(TimeZone.getTimeZone(request.path("zone").asText("UTC")));
     IVariables variables = new Variables();
@@ -98,8 +97,8 @@ public final class Driver {
     return remarks.stream().map(each -> List.of(each.getType(), each.getText())).toList();
   }
 
-  /** The process's threads by name, its descriptors, and what glibc says of its heap. */
-  private static Object measure() throws Exception {
+  /** The process's threads by name, its descriptors, and its native memory. */
+  private static Object measure(String library) throws Exception {
     List<String> threads = new ArrayList<>();
     try (Stream<Path> tasks = Files.list(Path.of("/proc/self/task"))) {
       for (Path task : tasks.toList()) {
@@ -113,13 +112,9 @@ public final class Driver {
     long descriptors =
         ((UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean())
             .getOpenFileDescriptorCount();
-    Object heap =
-        ManagementFactory.getPlatformMBeanServer()
-            .invoke(
-                new ObjectName("com.sun.management:type=DiagnosticCommand"),
-                "systemNativeHeapInfo",
-                null,
-                null);
-    return Map.of("threads", threads, "descriptors", descriptors, "heap", heap);
+    System.load(library);
+    return Map.of("threads", threads, "descriptors", descriptors, "bytes", mallocBytes());
   }
+
+  private static native long mallocBytes();
 }

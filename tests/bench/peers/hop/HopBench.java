@@ -18,7 +18,7 @@ import org.apache.hop.pipeline.engines.local.LocalPipelineEngine;
 import org.apache.hop.pipeline.transform.RowAdapter;
 
 /**
- * usage: HopBench rowmill|peer PIPELINE DATA SCHEMA RUNS
+ * usage: HopBench rowmill|peer|floor PIPELINE DATA SCHEMA RUNS
  *
  * <p>Runs a pipeline, with the peer in the place of its transform Read if so told. It prints the
  * count of rows and the CPU seconds of the process for each run, and then a checksum of the rows.
@@ -34,12 +34,11 @@ public final class HopBench {
     String xml = Files.readString(Path.of(arguments[1]));
     PipelineMeta pipeline = new PipelineMeta(XmlHandler.loadXmlString(xml, "pipeline"), metadata);
     pipeline.setMetadataProvider(metadata);
-    if (arguments[0].equals("peer")) {
+    if (!arguments[0].equals("rowmill")) {
       IRowMeta fields = pipeline.getTransformFields(new Variables(), "Read");
       Schema schema = new Schema.Parser().parse(new File(arguments[3]));
-      pipeline
-          .findTransform("Read")
-          .setTransform(new HopPeer.Meta(new File(arguments[2]), schema, fields));
+      File data = arguments[0].equals("peer") ? new File(arguments[2]) : null;
+      pipeline.findTransform("Read").setTransform(new HopPeer.Meta(data, schema, fields));
     }
 
     OperatingSystemMXBean system =

@@ -31,6 +31,8 @@ import org.apache.hop.pipeline.transforms.dummy.DummyData;
  * a reader's schema that has only the wanted fields, and fields taken by position.
  */
 final class HopPeer extends BaseTransform<HopPeer.Meta, DummyData> {
+  private static final int FLOOR_ROWS = 3_000_000;
+
   private final ZoneId zone = ZoneId.systemDefault();
 
   static final class Meta extends BaseTransformMeta<HopPeer, DummyData> {
@@ -58,6 +60,9 @@ final class HopPeer extends BaseTransform<HopPeer.Meta, DummyData> {
 
   @Override
   public boolean processRow() throws HopException {
+    if (meta.file == null) {
+      return putSameRow();
+    }
     GenericData model = new GenericData().setFastReaderEnabled(true);
     boolean isFlat = meta.schema.getName().equals("Event");
     try (DataFileReader<GenericRecord> reader =
@@ -73,6 +78,16 @@ final class HopPeer extends BaseTransform<HopPeer.Meta, DummyData> {
       }
     } catch (IOException e) {
       throw new HopException(e);
+    }
+    setOutputDone();
+    return false;
+  }
+
+  /** The floor: what Hop alone takes to move a row into a Dummy. */
+  private boolean putSameRow() throws HopException {
+    Object[] row = RowDataUtil.allocateRowData(meta.rowMeta.size());
+    for (int i = 0; i < FLOOR_ROWS; i++) {
+      getRowHandler().putRow(meta.rowMeta, row);
     }
     setOutputDone();
     return false;

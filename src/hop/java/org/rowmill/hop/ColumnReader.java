@@ -9,6 +9,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteOrder;
 import java.sql.Timestamp;
+import java.time.DateTimeException;
 import java.util.Arrays;
 import java.util.Date;
 import org.apache.hop.core.exception.HopException;
@@ -17,8 +18,12 @@ import org.apache.hop.core.exception.HopException;
 final class ColumnReader {
   private static final VarHandle INT = view(int[].class);
   private static final VarHandle LONG = view(long[].class);
-  private static final VarHandle DOUBLE = view(double[].class);
   private static final int MAX_DECIMAL128_DIGITS = 38;
+  private static final int CACHED_STRINGS = 32;
+  private static final int SLOT_MASK = CACHED_STRINGS - 1;
+
+  /** Stands for a value that Hop's calendar lacks. */
+  record Missing(String reason) {}
 
   /** Each with the bytes that a value takes in the second buffer. */
   private enum Kind {
@@ -52,6 +57,7 @@ final class ColumnReader {
   private final WallClock clock = new WallClock();
 
   private boolean hasNulls;
+  private boolean isWhole;
   private byte[] validity = {};
   private byte[] values = {};
   private byte[] data = {};
@@ -89,34 +95,106 @@ final class ColumnReader {
   }
 
   /**
-   * The value of a row, or null.
-   *
-   * @throws java.time.DateTimeException if Hop's calendar lacks it
+   * Puts the values from row {@code first} on into the place {@code at} of {@code rows}. A loop for
+   * each kind keeps the dispatch off the single value. Returns false if any is {@link Missing}.
    */
-  Object get(int row) {
-    if (hasNulls && !bitAt(validity, row)) {
-      return null;
+  boolean fill(Object[][] rows, int at, int first) {
+    isWhole = true;
+    switch (kind) {
+      case STRING -> fillStrings(rows, at, first);
+      case INT, LONG -> fillIntegers(rows, at, first);
+      case FLOAT, DOUBLE -> fillNumbers(rows, at, first);
+      default -> {
+        for (int i = 0; i < rows.length; i++) {
+          rows[i][at] = get(first + i);
+        }
+      }
     }
-    return switch (kind) {
-      case STRING -> new String(data, intAt(row), intAt(row + 1) - intAt(row), UTF_8);
-      case BINARY -> Arrays.copyOfRange(data, intAt(row), intAt(row + 1));
-      case DECIMAL_TEXT -> decimalTextAt(row);
-      case BOOLEAN -> Boolean.valueOf(bitAt(values, row));
-      case INT -> Long.valueOf(intAt(row));
-      case LONG -> Long.valueOf(longAt(row));
-      case FLOAT, DOUBLE -> Double.valueOf((double) DOUBLE.get(values, row * 8));
-      case DECIMAL128, DECIMAL256 -> decimalAt(row);
-      case DATE -> new Date(clock.ofDay(intAt(row)));
-      case TIME_MILLIS -> moment(intAt(row), 0);
-      case MOMENT_MILLIS -> moment(longAt(row), 0);
-      case MOMENT_MICROS ->
-          moment(Math.floorDiv(longAt(row), 1000), Math.floorMod(longAt(row), 1000) * 1000);
-      case MOMENT_NANOS ->
-          moment(Math.floorDiv(longAt(row), 1_000_000), Math.floorMod(longAt(row), 1_000_000));
-    };
+    return isWhole;
   }
 
-  long longAt(int row) {
+  /** The value of a row, null, or {@link Missing}. */
+  Object get(int row) {
+    if (isNull(row)) {
+      return null;
+    }
+    try {
+      return switch (kind) {
+        case STRING -> new String(data, intAt(row), intAt(row + 1) - intAt(row), UTF_8);
+        case BINARY -> Arrays.copyOfRange(data, intAt(row), intAt(row + 1));
+        case DECIMAL_TEXT -> decimalTextAt(row);
+        case BOOLEAN -> Boolean.valueOf(bitAt(values, row));
+        case INT, LONG -> Long.valueOf(integerAt(row));
+        case FLOAT, DOUBLE -> Double.valueOf(Double.longBitsToDouble(longAt(row)));
+        case DECIMAL128, DECIMAL256 -> decimalAt(row);
+        case DATE -> new Date(clock.ofDay(intAt(row)));
+        case TIME_MILLIS -> moment(intAt(row), 0);
+        case MOMENT_MILLIS -> moment(longAt(row), 0);
+        case MOMENT_MICROS ->
+            moment(Math.floorDiv(longAt(row), 1000), Math.floorMod(longAt(row), 1000) * 1000);
+        case MOMENT_NANOS ->
+            moment(Math.floorDiv(longAt(row), 1_000_000), Math.floorMod(longAt(row), 1_000_000));
+      };
+    } catch (DateTimeException e) {
+      isWhole = false;
+      return new Missing(e.getMessage());
+    }
+  }
+
+  /**
+   * Allocation is most of the cost, so equal strings share an object: those of an enum, and those
+   * that an expansion repeats. The cache is new for each call, which keeps stores into it cheap for
+   * the garbage collector.
+   */
+  private void fillStrings(Object[][] rows, int at, int first) {
+    String[] cached = new String[CACHED_STRINGS];
+    int[] cachedRows = new int[CACHED_STRINGS];
+    for (int i = 0, row = first; i < rows.length; i++, row++) {
+      if (isNull(row)) {
+        continue;
+      }
+      int start = intAt(row);
+      int end = intAt(row + 1);
+      int slot = end == start ? 0 : (data[start] * 5 + data[end - 1] + end - start) & SLOT_MASK;
+      int other = cachedRows[slot];
+      if (cached[slot] == null
+          || intAt(other + 1) - intAt(other) != end - start
+          || !Arrays.equals(data, start, end, data, intAt(other), intAt(other + 1))) {
+        cached[slot] = new String(data, start, end - start, UTF_8);
+        cachedRows[slot] = row;
+      }
+      rows[i][at] = cached[slot];
+    }
+  }
+
+  private void fillIntegers(Object[][] rows, int at, int first) {
+    Long last = 0L;
+    for (int i = 0, row = first; i < rows.length; i++, row++) {
+      if (!isNull(row)) {
+        long value = integerAt(row);
+        last = last == value ? last : Long.valueOf(value);
+        rows[i][at] = last;
+      }
+    }
+  }
+
+  private void fillNumbers(Object[][] rows, int at, int first) {
+    for (int i = 0, row = first; i < rows.length; i++, row++) {
+      if (!isNull(row)) {
+        rows[i][at] = Double.longBitsToDouble(longAt(row));
+      }
+    }
+  }
+
+  private boolean isNull(int row) {
+    return hasNulls && !bitAt(validity, row);
+  }
+
+  private long integerAt(int row) {
+    return kind == Kind.INT ? intAt(row) : longAt(row);
+  }
+
+  private long longAt(int row) {
     return (long) LONG.get(values, row * 8);
   }
 

@@ -7,6 +7,9 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.hop.core.exception.HopException;
 
 /** What the step says of one of its settings, or of a column of a table. */
@@ -14,7 +17,13 @@ final class Declaration {
   /** Stands for a setting that the step does not have. */
   static final Declaration UNKNOWN = new Declaration(JsonNodeFactory.instance.objectNode());
 
-  private static Map<String, Declaration> settings;
+  /** How a message names a setting. What it quotes is the user's, and a flag is not for Hop. */
+  private static final Pattern MENTION =
+      Pattern.compile(
+          "“[^”]*”|( \\(--[^)]*\\))|`([a-z0-9-]+)`"
+              + "|(?<![\\w./-])([a-z]+(?:-[a-z0-9]+)+)(?![\\w/-]|\\.\\w)");
+
+  private static volatile Map<String, Declaration> settings;
 
   private final JsonNode json;
 
@@ -31,6 +40,19 @@ final class Declaration {
       }
     }
     return settings;
+  }
+
+  /** One of the step's messages, with the dialog's labels for the settings that it names. */
+  static String reword(String message) {
+    return MENTION.matcher(message).replaceAll(match -> Matcher.quoteReplacement(reword(match)));
+  }
+
+  private static String reword(MatchResult mention) {
+    if (mention.group(1) != null) {
+      return "";
+    }
+    Declaration setting = settings.get(mention.group(mention.group(2) != null ? 2 : 3));
+    return setting == null ? mention.group() : "“" + setting.label() + "”";
   }
 
   String name() {

@@ -70,6 +70,8 @@ interface Editor {
       combo.add(initial);
     }
     combo.select(choices.indexOf(initial));
+    // Else scrolling the page would change the choices that pass under the pointer.
+    combo.addListener(SWT.MouseWheel, event -> event.doit = false);
     place(combo, setting, context, SWT.Selection);
     return settings -> write(settings, setting, choices.get(combo.getSelectionIndex()));
   }
@@ -136,7 +138,7 @@ interface Editor {
   private static <T extends Control> T place(
       T control, Declaration setting, Context context, int changeEvent) {
     Widgets.fill(control);
-    control.setToolTipText(Widgets.literal(setting.help()));
+    control.setToolTipText(Widgets.literal(setting.help() + "\n" + setting.name()));
     control.setData(SETTING, setting.name());
     control.addListener(changeEvent, event -> context.onChange().run());
     return control;

@@ -112,9 +112,7 @@ final class PdiImport {
           "format", format.matches("[0-3]") ? FORMATS.get(Integer.parseInt(format)) : format);
     }
     settings.add(place.equals(FILE) ? Settings.SOURCE : Settings.SOURCE_FIELD, source);
-    if (!place.equals(FILE)) {
-      settings.add("source-field-holds", place.equals(FIELD_WITH_FILE_NAME) ? "location" : "data");
-    }
+    settings.add("source-field-holds", place.equals(FIELD_WITH_FILE_NAME) ? "location" : null);
     settings.add(schemaPlace.equals(FILE) ? "schema" : "schema-field", schema);
   }
 

@@ -1,7 +1,6 @@
 package org.rowmill.hop;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hop.core.exception.HopException;
@@ -16,6 +15,9 @@ final class Reading implements AutoCloseable {
   private static final String ERROR_CODE = "AvroInput001";
 
   private static final int MAX_WARNINGS = 20;
+
+  /** Rows are built column by column, so few at a time that they stay in the processor's cache. */
+  private static final int CHUNK_ROWS = 128;
 
   private final AvroInput transform;
   private final Request request;
@@ -140,38 +142,56 @@ final class Reading implements AutoCloseable {
     }
     transform.countInput(rowCount);
 
-    // putRow checks the names of all fields for each row, and once for a batch is enough.
+    for (int first = 0; first < rowCount && !transform.isStopped(); first += CHUNK_ROWS) {
+      putChunk(buildRows(first, Math.min(CHUNK_ROWS, rowCount - first)));
+    }
+  }
+
+  /** A row is null if it was rejected or skipped. */
+  private Object[][] buildRows(int first, int count) throws HopException {
+    Object[][] rows = new Object[count][];
+    for (int i = 0; i < count; i++) {
+      rows[i] = RowDataUtil.allocateRowData(passedCount + readers.length);
+      if (passedCount > 0) {
+        System.arraycopy(getIncoming(first + i), 0, rows[i], 0, passedCount);
+      }
+    }
+    boolean isWhole = true;
+    for (int i = 0; i < readers.length; i++) {
+      isWhole &= readers[i].fill(rows, passedCount + i, first);
+    }
+    for (int i = 0; i < count && !isWhole; i++) {
+      rows[i] = settleMissingValues(rows[i], first + i);
+    }
+    return rows;
+  }
+
+  /** Hop's putRow checks the names of all fields for each row, and once for a chunk is enough. */
+  private void putChunk(Object[][] rows) throws HopException {
     IRowHandler handler = transform.getRowHandler();
-    boolean isChecked = false;
     boolean logsRows = transform.isRowLevel();
-    for (int row = 0; row < rowCount && !transform.isStopped(); row++) {
-      Object[] values = buildRow(row);
-      if (values == null) {
+    boolean isChecked = false;
+    for (Object[] row : rows) {
+      if (row == null || transform.isStopped()) {
         continue;
       }
       if (logsRows) {
-        transform.logRowlevel(Messages.get("Run.Row", outputMeta.getString(values)));
+        transform.logRowlevel(Messages.get("Run.Row", outputMeta.getString(row)));
       }
       if (isChecked) {
-        handler.putRow(outputMeta, values);
+        handler.putRow(outputMeta, row);
       } else {
-        transform.putRow(outputMeta, values);
+        transform.putRow(outputMeta, row);
         isChecked = true;
       }
     }
   }
 
-  /** Null if the row was rejected or skipped. */
-  private Object[] buildRow(int row) throws HopException {
-    Object[] values = RowDataUtil.allocateRowData(passedCount + readers.length);
-    if (passedCount > 0) {
-      System.arraycopy(getIncoming(row), 0, values, 0, passedCount);
-    }
+  private Object[] settleMissingValues(Object[] values, int row) throws HopException {
     for (int i = 0; i < readers.length; i++) {
-      try {
-        values[passedCount + i] = readers[i].get(row);
-      } catch (DateTimeException e) {
-        if (!settleMissingValue(row, readers[i].name(), e.getMessage())) {
+      if (values[passedCount + i] instanceof ColumnReader.Missing missing) {
+        values[passedCount + i] = null;
+        if (!settleMissingValue(row, readers[i].name(), missing.reason())) {
           return null;
         }
       }
@@ -206,7 +226,7 @@ final class Reading implements AutoCloseable {
     reasons.load(step, rowCount);
     fields.load(step, rowCount);
     for (int row = 0; row < rowCount && !transform.isStopped(); row++) {
-      String reason = (String) reasons.get(row);
+      String reason = Declaration.reword((String) reasons.get(row));
       String field = (String) fields.get(row);
       transform.putError(inputMeta, getIncoming(row), 1, reason, field, ERROR_CODE);
     }

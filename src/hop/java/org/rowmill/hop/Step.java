@@ -122,7 +122,7 @@ final class Step implements AutoCloseable {
 
   void takeWarnings(Consumer<String> consumer) {
     for (String warning; (warning = getText(Text.WARNING)) != null; ) {
-      consumer.accept(warning);
+      consumer.accept(Declaration.reword(warning));
     }
   }
 
@@ -156,7 +156,7 @@ final class Step implements AutoCloseable {
 
   private Status check(int status) throws HopException {
     if (STATUSES[status] == Status.FAILED) {
-      throw new HopException(getText(Text.ERROR));
+      throw new HopException(Declaration.reword(getText(Text.ERROR)));
     }
     return STATUSES[status];
   }

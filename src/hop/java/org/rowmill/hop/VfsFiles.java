@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
@@ -18,6 +19,7 @@ import org.apache.commons.vfs2.Capability;
 import org.apache.commons.vfs2.FileObject;
 import org.apache.commons.vfs2.FileType;
 import org.apache.commons.vfs2.RandomAccessContent;
+import org.apache.commons.vfs2.provider.UriParser;
 import org.apache.commons.vfs2.util.RandomAccessMode;
 import org.apache.hop.core.exception.HopException;
 import org.apache.hop.core.variables.IVariables;
@@ -37,6 +39,10 @@ final class VfsFiles {
 
   private final IVariables variables;
   private final Map<Integer, OpenFile> files = new ConcurrentHashMap<>();
+
+  /** For the listed locations that VFS spells in another way. Only the worker uses it. */
+  private final Map<String, String> escaped = new HashMap<>();
+
   private int lastId;
   private String error = "";
 
@@ -53,9 +59,20 @@ final class VfsFiles {
 
     OpenFile(FileObject file) throws IOException {
       this.file = file;
-      long size = file.getContent().getSize();
+      long size;
+      // Another copy's look-up makes the shared object forget its size, and it then says 0. Copies
+      // that disagreed on a size would divide the files in different ways.
+      synchronized (file.getFileSystem()) {
+        size = file.getContent().getSize();
+      }
       // Some file systems say 0 where they do not know.
-      this.sizeBytes = size > 0 ? size : -1;
+      this.sizeBytes = size == 0 && !isEmpty(file) ? -1 : size;
+    }
+
+    private static boolean isEmpty(FileObject file) throws IOException {
+      try (InputStream stream = file.getContent().getInputStream()) {
+        return stream.read() < 0;
+      }
     }
 
     byte[] read(long offset, int maxBytes) throws IOException {
@@ -95,17 +112,23 @@ final class VfsFiles {
     return call(
         () -> {
           FileObject file = resolve(location);
-          FileType type = file.getType();
-          if (type != FileType.FOLDER) {
-            return (type == FileType.IMAGINARY ? "-" : "f").getBytes(UTF_8);
+          synchronized (file.getFileSystem()) {
+            return list(file, new String(location, UTF_8).replaceFirst("/?$", "/")).getBytes(UTF_8);
           }
-          StringBuilder answer = new StringBuilder("d");
-          for (FileObject child : file.getChildren()) {
-            answer.append(child.getType() == FileType.FOLDER ? 'd' : 'f');
-            answer.append(child.getName().getBaseName()).append('\0');
-          }
-          return answer.toString().getBytes(UTF_8);
         });
+  }
+
+  private String list(FileObject file, String folder) throws IOException {
+    FileType type = file.getType();
+    if (type != FileType.FOLDER) {
+      return type == FileType.IMAGINARY ? "-" : "f";
+    }
+    StringBuilder answer = new StringBuilder("d");
+    for (FileObject child : file.getChildren()) {
+      answer.append(child.getType() == FileType.FOLDER ? 'd' : 'f');
+      answer.append(unescape(folder, child.getName().getBaseName())).append('\0');
+    }
+    return answer.toString();
   }
 
   /** Returns the number by which the other callbacks know the file, or -1. */
@@ -163,13 +186,32 @@ final class VfsFiles {
   }
 
   private FileObject resolve(byte[] bytes) throws HopException {
-    String location = new String(bytes, UTF_8);
+    String location = escape(new String(bytes, UTF_8));
     String scheme = location.substring(0, Math.max(location.indexOf(':'), 0));
     // Hop would take the location for a relative path.
     if (!HopVfs.getFileSystemManager(variables).hasProvider(scheme)) {
       throw new HopException(Messages.get("Vfs.UnknownScheme", scheme));
     }
     return HopVfs.getFileObject(location, variables);
+  }
+
+  /** The step takes a name as it stands, as for a key=value folder, where VFS escapes a %. */
+  private String unescape(String folder, String name) throws IOException {
+    String plain = UriParser.decode(name);
+    if (!plain.equals(name)) {
+      escaped.put(folder + plain, escape(folder) + name);
+    }
+    return plain;
+  }
+
+  private String escape(String location) {
+    for (int end = location.length(); end > 0; end = location.lastIndexOf('/', end - 1)) {
+      String start = escaped.get(location.substring(0, end));
+      if (start != null) {
+        return start + location.substring(end);
+      }
+    }
+    return location;
   }
 
   /** Null for a fault. */
