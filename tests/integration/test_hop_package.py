@@ -40,16 +40,8 @@ def fetch_java_21():
     if not shutil.which("micromamba"):
         pytest.fail("Install a Java newer than 17 in /usr/lib/jvm, or micromamba to fetch one")
     if not (CACHE / "java-21").exists():
-        run(
-            "micromamba",
-            "create",
-            "-qy",
-            "-p",
-            CACHE / "java-21",
-            "-c",
-            "conda-forge",
-            "openjdk=21",
-        )
+        words = ["create", "-qy", "--override-channels", "-c", "conda-forge", "openjdk=21"]
+        run("micromamba", *words, "-p", CACHE / "java-21")
     return CACHE / "java-21" / "bin" / "java"
 
 
