@@ -37,8 +37,9 @@ follow (const MillAvroType *root,
         gboolean *may_be_null)
 {
   *field = (MillAvroField){ .type = root };
-  for (const MillAvroPathSegment *step = path->steps; step < path->steps + path->n_steps; step++)
+  for (guint i = 0; i < path->n_steps; i++)
     {
+      const MillAvroPathSegment *step = &path->steps[i];
       const MillAvroType *type = unwrap (field->type, may_be_null);
 
       if (step->names_branch
