@@ -98,7 +98,8 @@ work_until_killed (void)
   GtkWidget *window = open_text ("t.json", ONE_STEP);
   GtkWidget *dialog;
 
-  click (find_text (find_id (window, "palette"), "Vault"));
+  /* With more modules built, the end of the palette is out of the pointer's reach. */
+  press (find_id (window, "palette"), "Vault");
   send_keys (window, "Return");
   dialog = find_dialog (window);
   click (find_type (find_id (dialog, "password"), GTK_TYPE_TEXT));
@@ -106,7 +107,7 @@ work_until_killed (void)
   send_keys (dialog, "ctrl+Return");
 
   /* This dialog stays open. */
-  click (find_text (find_id (window, "palette"), "Text output"));
+  press (find_id (window, "palette"), "Text output");
   send_keys (window, "Return");
   dialog = find_dialog (window);
   click (find_type (find_id (dialog, "file"), GTK_TYPE_TEXT));
