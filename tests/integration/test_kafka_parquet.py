@@ -125,11 +125,11 @@ def test_a_finer_decimal_that_comes_later_is_never_rounded(job):
     job.send(range(3))
     with running(*job.command(follow=True)) as run:
         wait_for(lambda: job.numbers() == [[0, 1, 2]], run)
-        job.send([3], record("Order", **{**FIELDS, "total": decimal(12, 3)}))
+        job.send([3, 4, 5], record("Order", **{**FIELDS, "total": decimal(12, 3)}))
         assert "0.003" in run.communicate(timeout=120)[1]
         assert run.returncode == 1
     rowmill(*job.command())
-    assert [row["total"] for row in job.published()[1]] == [Decimal("0.003")]
+    assert [str(row["total"]) for row in job.published()[1]] == ["0.003", "0.004", "0.005"]
 
 
 def test_rows_with_no_fields_are_not_acknowledged(job):

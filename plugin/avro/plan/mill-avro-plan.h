@@ -146,6 +146,8 @@ struct _MillAvroRoutine
   guint32 depth;
   /* It is sure to. */
   gboolean takes_bytes;
+  /* It has only operations on single values. */
+  gboolean is_flat;
 };
 
 /* One place where a column's value may stand. A row has at most one of a column's. */

@@ -74,7 +74,7 @@ pass_usual_values (const guint8 *base,
 }
 
 /* Runs one operation on each of the lanes in @active alone. */
-static gboolean
+G_GNUC_NO_INLINE static gboolean
 run_apart (const Context *context,
            guint active,
            const MillAvroOp *op,
@@ -106,13 +106,15 @@ check_lanes (const Context *context, guint active, gsize *at)
   return TRUE;
 }
 
-/* Runs a routine once. The lanes are within bounds before it, and need a check after it. */
+/* Runs a routine once. The lanes are within bounds before it, and need a check after it. With
+ * @only_usual it fails at anything but a usual value, and so makes no call. */
 ALWAYS_INLINE gboolean
 run_routine (const Context *context,
              const guint8 *base,
              const MillAvroOp *op,
              gsize *at,
-             guint32 *const *rows)
+             guint32 *const *rows,
+             const gboolean only_usual)
 {
   for (;; op++)
     {
@@ -129,12 +131,14 @@ run_routine (const Context *context,
         case MILL_AVRO_OP_END:
           return TRUE;
         case MILL_AVRO_OP_CHECK:
-          if (!check_lanes (context, context->active, at))
+          if (only_usual || !check_lanes (context, context->active, at))
             return FALSE;
           continue;
         default:
           break;
         }
+      if (only_usual)
+        return FALSE;
 
       /* Through copies, so that the originals can stay in registers. */
       gsize apart[N_LANES];
@@ -174,7 +178,8 @@ pass_items (const Context *outer,
             const gsize *counts,
             gsize most,
             gsize *starts,
-            guint32 **rows)
+            guint32 **rows,
+            const gboolean only_usual)
 {
   const guint8 *const base = outer->scan->base;
   const gsize stride = op->routine->table ? op->routine->table->n_slots : 0;
@@ -193,7 +198,7 @@ pass_items (const Context *outer,
       }
       n_left -= ALL_LANES >> 7;
       context.active = n_left & ALL_LANES;
-      if (!run_routine (&context, base, op->routine->ops, at, rows))
+      if (!run_routine (&context, base, op->routine->ops, at, rows, only_usual))
         return FALSE;
       EACH_LANE (i) ends[n_done + 1][i] = at[i], rows[i] += stride;
     }
@@ -232,11 +237,12 @@ add_item_rows (MillAvroScan *scan,
 
 /* Passes a collection in each lane, if each is one short block. Otherwise it returns FALSE, and
  * leaves the lanes where they were. Idle lanes stand on a zero, and so have no items. */
-G_GNUC_NO_INLINE static gboolean
+ALWAYS_INLINE gboolean
 pass_short_collections (const Context *context,
                         const MillAvroOp *op,
                         gsize *at,
-                        guint32 *const *rows)
+                        guint32 *const *rows,
+                        const gboolean only_usual)
 {
   const guint8 *const base = context->scan->base;
   gsize counts[N_LANES], next[N_LANES], most = 0, unusual = 0;
@@ -256,7 +262,7 @@ pass_short_collections (const Context *context,
   if (unusual
       || (op->code == MILL_AVRO_OP_EXPAND
           && !add_item_rows (context->scan, op, counts, most, rows, item_rows))
-      || !pass_items (context, op, counts, most, next, item_rows))
+      || !pass_items (context, op, counts, most, next, item_rows, only_usual))
     return FALSE;
 
   EACH_LANE (i)
@@ -264,6 +270,23 @@ pass_short_collections (const Context *context,
     return FALSE;
   EACH_LANE (i) at[i] = next[i] + 1;
   return TRUE;
+}
+
+G_GNUC_NO_INLINE static gboolean
+pass_any_collections (const Context *context, const MillAvroOp *op, gsize *at, guint32 *const *rows)
+{
+  return pass_short_collections (context, op, at, rows, FALSE);
+}
+
+/* The commonest collections have items of a few single values. Their loop keeps all in registers.
+ */
+G_GNUC_NO_INLINE static gboolean
+pass_flat_collections (const Context *context,
+                       const MillAvroOp *op,
+                       gsize *at,
+                       guint32 *const *rows)
+{
+  return pass_short_collections (context, op, at, rows, TRUE);
 }
 
 /* Runs @routine once on the lanes in @active, after @n_skipped bytes. */
@@ -286,7 +309,7 @@ pass_branch (const Context *outer,
     rows[i] = HAS_LANE (active, i) ? all_rows[i] : context.spare_row;
   }
   if (!check_lanes (&context, active, at)
-      || !run_routine (&context, context.scan->base, routine->ops, at, rows)
+      || !run_routine (&context, context.scan->base, routine->ops, at, rows, FALSE)
       || !check_lanes (&context, active, at))
     return FALSE;
   EACH_LANE (i) starts[i] = HAS_LANE (active, i) ? at[i] : starts[i];
@@ -294,7 +317,7 @@ pass_branch (const Context *outer,
 }
 
 /* The lanes that take one branch go through it together. */
-static gboolean
+G_GNUC_NO_INLINE static gboolean
 pass_unions (const Context *context, const MillAvroOp *op, gsize *at, guint32 *const *rows)
 {
   guint bytes[N_LANES];
@@ -326,7 +349,7 @@ pass_unions (const Context *context, const MillAvroOp *op, gsize *at, guint32 *c
 
 /* Passes a string or bytes in each lane, if no length takes more than two bytes. Otherwise it
  * returns FALSE, and leaves the lanes where they were. */
-ALWAYS_INLINE gboolean
+G_GNUC_NO_INLINE static gboolean
 pass_longer_bytes (const Context *context, const MillAvroOp *op, gsize *at, guint32 *const *rows)
 {
   const guint8 *const base = context->scan->base;
@@ -378,8 +401,12 @@ pass_compound (const Context *context, const MillAvroOp *op, gsize *at, guint32 
 
       if (!is_collection && has_spare_row)
         return pass_branch (context, op, op->routine, context->active, 0, at, rows);
+      /* After one long string, more are likely, and each would cost a second scan. */
+      if (is_collection && op->routine->is_flat && context->scan->longest_bytes == 0
+          && pass_flat_collections (context, op, at, rows))
+        return TRUE;
       EACH_LANE (i) n_empty[i] = context->cursors[i].n_empty;
-      if (is_collection && pass_short_collections (context, op, at, rows))
+      if (is_collection && pass_any_collections (context, op, at, rows))
         return TRUE;
       EACH_LANE (i) context->cursors[i].n_empty = n_empty[i];
     }
@@ -399,7 +426,7 @@ LOCKSTEP (MillAvroScan *scan, MillAvroScanCursor *cursors, gint64 count)
   EACH_LANE (i) at[i] = cursors[i].at, rows[i] = cursors[i].row;
   do
     {
-      if (!run_routine (&context, base, root->ops, at, rows)
+      if (!run_routine (&context, base, root->ops, at, rows, FALSE)
           || !check_lanes (&context, ALL_LANES, at))
         return FALSE;
       EACH_LANE (i) rows[i] += stride;
