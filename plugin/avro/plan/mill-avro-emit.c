@@ -74,17 +74,17 @@ finish_into (MillAvroEmitter *emitter, MillAvroRoutine *routine)
   routine->ops = mill_avro_compiler_keep (emitter->compiler, emitter->ops.data);
   routine->depth = emitter->max_depth;
 
-  const MillAvroOp *first_other = routine->ops;
-
-  while (first_other->code < MILL_AVRO_OP_END)
-    first_other++;
-  routine->is_flat = first_other->code == MILL_AVRO_OP_END;
-
+  routine->is_flat = TRUE;
   for (const MillAvroOp *op = routine->ops; op->code != MILL_AVRO_OP_END; op++)
-    routine->takes_bytes |= op->code < MILL_AVRO_OP_END
-                                ? op->code / 4 != MILL_AVRO_SHAPE_FIXED || op->size > 0
-                                : op->code == MILL_AVRO_OP_UNION || op->code == MILL_AVRO_OP_EACH
-                                      || op->code == MILL_AVRO_OP_EXPAND;
+    {
+      const gboolean is_value = op->code < MILL_AVRO_OP_END;
+
+      routine->is_flat &= is_value;
+      routine->takes_bytes |= is_value
+                                  ? op->code / 4 != MILL_AVRO_SHAPE_FIXED || op->size > 0
+                                  : op->code == MILL_AVRO_OP_UNION || op->code == MILL_AVRO_OP_EACH
+                                        || op->code == MILL_AVRO_OP_EXPAND;
+    }
 }
 
 MillAvroRoutine *
